@@ -25,6 +25,7 @@ DATES = pd.date_range("2024-01-01", periods=3)
         ({"a": A, "n": COUNT}, "n a"),
         ({"n": COUNT, "a": A, "when": DATES}, "when a"),
         ({"y": A, "x": B}, "x y"),
+        ({"a": [0, np.inf, np.inf], "b": B}, "a b"),
         ({"year": [2000.0, 2000, 2001], "month": [1.0, 7, 1], "t": [2000, 2000.5, 2001], "b": B}, "t b"),
     ],
 )

@@ -56,7 +56,8 @@ WEEKDAY = r"(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?"
 _MONTH = f"(?:{'|'.join(MONTHS)})"
 _DAY = r"\d\d?(?:st|nd|rd|th)?"
 _DATE = (
-    rf"(?:{WEEKDAY},? )?(?:\d{{1,4}}[-/.] ?\d\d?[-/.] ?\d{{1,4}}\.?|\d{{4}}[-/m]\d\d?|\d\d?[-/]\d{{4}}|\d{{8}}"
+    rf"(?:{WEEKDAY},? )?(?:\d{{1,4}}[-/.] ?\d\d?[-/.] ?\d{{1,4}}\.?|\d{{8}}"
+    r"|\d{4}[-/m]\d\d?|\d\d?[-/]\d{4}"
     rf"|\d{{4}}[- ]?q[1-4]|q[1-4][- ]?\d{{4}}|\d{{4}}年\d\d?月(?:\d\d?日)?"
     rf"|(?:(?:{_DAY}|\d{{4}})[-/. ]*)?{_MONTH}[-/., ]*(?:{_DAY}[-/., ]+)?\d{{1,4}}|\d{{4}}[-/ ]{_MONTH})"
 )
@@ -89,13 +90,19 @@ def strings(texts: list[Any]) -> Cells:
     return pa.array(texts, pa.string())
 
 
+def raw(cells: Cells) -> bytes:
+    """All the cells' text in one piece, the quickest place to rule a character out."""
+    return bytes(cells.buffers()[2] or b"")
+
+
 def plain(cells: Cells) -> Cells:
     """Typographic signs, spaces and digits as ASCII. Unicode's normal form would also turn 10² into 102."""
-    if flags(pc.string_is_ascii(cells)).all():
+    text = raw(cells)
+    if text.isascii():
         return cells
     for ascii_sign, signs in _LOOKALIKES.items():
         for sign in signs:
-            if flags(pc.match_substring_regex(cells, sign)).any():
+            if sign.encode() in text:
                 cells = pc.replace_substring(cells, sign, ascii_sign)
     return cells
 

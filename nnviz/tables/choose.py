@@ -75,9 +75,9 @@ def _flaw(name: str, column: pd.Series) -> int:
     if (values == values[0]).all():
         return 2
     word = name.strip().lower()
-    if values.dtype.kind == "M" or _AXIS.fullmatch(word) or (values % 1).any():
+    if values.dtype.kind == "M" or _AXIS.fullmatch(word) or (values != np.round(values)).any():
         return 0
-    counts = values[0] in (0, 1) and (np.diff(values) == 1).all()
+    counts = values[0] in (0, 1) and (values == values[0] + np.arange(len(values))).all()
     return int(counts or bool(_LABEL.fullmatch(word)))
 
 
@@ -111,7 +111,7 @@ def _values(frame: pd.DataFrame, axis: str, name: str) -> NDArray[Any]:
     if column.dtype.kind in "fiu":
         return column.to_numpy(np.float64, na_value=np.nan)
     if column.dtype.kind == "M" and axis == "x":
-        return column.dt.tz_localize(None).to_numpy()
+        return np.asarray(column.dt.tz_localize(None))
     needs = "numbers or dates" if axis == "x" else "numbers"
     raise ValueError(f"The column {quote(name)} cannot be {axis}, which needs {needs}.")
 

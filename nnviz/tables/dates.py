@@ -30,7 +30,7 @@ LAST_SHORT_YEAR = 2049
 
 
 def read_dates(name: str, texts: Cells, dayfirst: bool | None, report: Report) -> Moments:
-    parts = _full_years(name, _reduce(texts), report)
+    parts = _full_years(name, _reduce(texts), bool(contains(texts, "-").any()), report)
     dates = np.full(len(parts), NO_DATE)
     for pattern, form in FORMATS.items():
         if (rows := matches(parts, pattern)).any():
@@ -56,16 +56,20 @@ def _reduce(texts: Cells) -> Cells:
     return pc.utf8_trim_whitespace(replace(texts, "[-/., ]+", " "))
 
 
-def _full_years(name: str, parts: Cells, report: Report) -> Cells:
+def _full_years(name: str, parts: Cells, dashed: bool, report: Report) -> Cells:
     short = matches(parts, r"(?:m?\d\d? m?\d\d?|m\d+) \d\d")
     if not short.any():
         return parts
     texts = parts.filter(short)
     distinct = [len(pc.unique(replace(texts, pattern))) for pattern in (" .*", ".* ")]
+    if matches(texts, r"m\d+ (?:[012]\d|3[01])").all() and distinct[0] < distinct[1] > len(texts) / 12:
+        return parts  # Jan 11, Jan 12, ... are days without a year
     leading = _parse(texts, "%y %m %d")
     # In 24-01-31, 24-02-01, ... the year leads: read from the right, they would leap from year to year.
     year_first = (
         not np.isnat(leading).any()
+        # Dates that all start alike may as well be one day in each of several years.
+        and (len(pc.unique(replace(texts, r" \d+$"))) > 1 or (dashed and not contains(texts, "^01 01").all()))
         and 2 * distinct[0] < distinct[1] > len(texts) / distinct[0] / 15
         and np.median(np.abs(np.diff(leading))) < np.timedelta64(8, "D")
     )
@@ -113,10 +117,12 @@ def packed_dates(name: str, values: NDArray[np.float64], report: Report) -> Mome
     """Whole numbers such as 19580329 as dates, if every one is a date and chance is unlikely."""
     present = np.isfinite(values)
     numbers = values[present]
+    called_date = re.search(r"date|datum|day|time|zeit|when|month|period|fecha|yyyymm", name, re.IGNORECASE)
+    if called_date and len(numbers) and 20_000 < numbers.min() <= numbers.max() < 55_000:
+        report.note(f"Column {quote(name)} stays a number, though it may hold a spreadsheet's day numbers.")
     if not len(numbers) or not 1e5 <= numbers.min() <= numbers.max() < 1e14 or (numbers % 1).any():
         return None
     digits = len(str(int(numbers.max())))
-    called_date = re.search(r"date|datum|day|time|zeit|month|period|fecha|yyyymm", name, re.IGNORECASE)
     # Ten digits may be seconds since 1970, and six are often an amount.
     enough = {6: 24, 8: 4, 10: 48, 12: 4, 14: 4}.get(digits)
     if enough is None or not (called_date or len(np.unique(numbers[:10_000])) >= enough):

@@ -1,18 +1,19 @@
 """The column names: find them above the data and fit them to the columns."""
 
 import re
+from itertools import pairwise
 
 import numpy as np
 import pyarrow.compute as pc
 
-from .cells import MISSING, MOMENT, UNIT, Cells, contains, flags, matches, sample
+from .cells import CURRENCY, MISSING, MOMENT, UNIT, Cells, contains, flags, is_value, matches, sample, strings
 from .layout import Layout
 from .report import Report, count, quote, quote_row
 from .split import COMMENT, SPACES, WIDE_SPACES, Grid, split_line
 
 # Units in brackets or bare, the column formats of USGS files, and the date patterns that loggers print.
 UNIT_CELL = re.compile(
-    rf"[\[(].*[\])]|(1/)?{UNIT}|\d+[nsd]|[-1]|[ymdhs]{{2,4}}([-/.: ]+[ymdhs]{{2,4}})+"
+    rf"[\[(].*[\])]|(1/)?{UNIT}|{CURRENCY}|\d+[nsd]|[-1]|[ymdhs]{{2,4}}([-/.: ]+[ymdhs]{{2,4}})+"
     r"|units?|ts|rn|smp|avg|tot|utc|volts?|seconds?|met(er|re)s?|days?|years?|counts|a\.u\.",
     re.IGNORECASE,
 )
@@ -22,22 +23,21 @@ def find_header(grid: Grid, layout: Layout, report: Report) -> list[str]:
     """The names as written, or none for a table without a header."""
     start = int(layout.rows[0])
     typical = [grid.row(row) for row in layout.rows[:5]]
-    width = max(
-        max(place + 1 for place, cell in enumerate(["", *row]) if cell or not place) for row in typical
-    )
-    candidates = _lines_above(grid, start, width - 1)
+    width = max((place + 1 for row in typical for place, cell in enumerate(row) if cell), default=1)
+    candidates = _lines_above(grid, start, width)
     wanted = np.flatnonzero(layout.value_columns)
 
     def coverage(cells: list[str]) -> int:
         return len({cells[place] for place in wanted if place < len(cells)} - {""})
 
-    def rank(line: int) -> tuple[bool, bool, int]:
+    def rank(line: int) -> tuple[bool, bool, bool, int]:
         cells = candidates[line]
         # One name may be absent: that of a column of row labels.
-        return not _is_units(cells), coverage(cells) >= max(len(wanted) - 1, min(2, len(wanted))), line
+        covers = coverage(cells) >= max(len(wanted) - 1, min(2, len(wanted)))
+        return covers, not _is_units(cells), not grid.is_comment[line], line
 
     def plausible(cells: list[str]) -> bool:
-        lone_title = cells[0] and not any(cells[1:]) and width > 2
+        lone_title = cells[0] and not any(cells[1:]) and width > 1
         setting = re.search(r"[:=]$", cells[0]) or (len(cells) > 1 and _is_setting(cells))
         return any(cells) and not lone_title and not setting
 
@@ -68,7 +68,9 @@ def _lines_above(grid: Grid, start: int, width: int) -> dict[int, list[str]]:
     for line in np.flatnonzero(grid.is_comment[:first_line])[-3:].tolist():
         text = grid.lines[line].as_py()
         bare = re.sub(rf"^{COMMENT} *((columns|fields) *:)?", "", text, flags=re.IGNORECASE)
-        if names := _split_names(bare, grid.separator, width) or _split_names(text, grid.separator, width):
+        bare = text if re.match(r"%\w|# of ", text) else bare
+        names = _split_names(bare, grid.separator, width) or _split_names(text, grid.separator, width)
+        if names and not is_value(strings(names)).any():
             found[line] = [names[0] or text.strip()[0], *names[1:]]
     return {line: cells for line, cells in found.items() if re.search(r"[^-=_:+*`\s]", "".join(cells))}
 
@@ -78,7 +80,7 @@ def _split_names(text: str, separator: str, width: int) -> list[str] | None:
     ways = [split_line(text, separator)]
     if separator in (SPACES, WIDE_SPACES):
         ways += [split_line(text, WIDE_SPACES), re.findall(r"\S+(?:\s+[\[(][^\])]*[\])])?", text)]
-        ways += [split_line(text, ",")]
+        ways += [split_line(text, ","), text.partition(":")[2].split()]
     return next(
         (names for names in ways if len(names) >= width and names[width - 1] and not any(names[width:])), None
     )
@@ -133,10 +135,11 @@ def _fit_short_header(
         return ["", *names], columns
     if grid.separator == "," and not any(contains(cells, r"^-?\d*\.\d+$").any() for cells in samples):
         digits = [matches(cells, rf"-?\d+|{MISSING}").all() for cells in samples]
-        if any(left and right for left, right in zip(digits, digits[1:], strict=False)):
+        if digits[-1] and any(left and right for left, right in pairwise(digits)):
             raise ValueError(
-                f"The header has {count(len(names), 'name')} but rows have {len(columns)} cells, as if commas "
-                "stood both between and inside numbers. Save the table with semicolons, or name every column."
+                f"The header has {count(len(names), 'name')} but rows have {len(columns)} cells, "
+                "as if commas stood both between and inside numbers. "
+                "Save the table with semicolons, or name every column."
             )
     report.note(f"The header ends at {quote(names[-1])}, so the columns after it are numbered.")
     return names, columns

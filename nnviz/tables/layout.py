@@ -88,7 +88,7 @@ def _first_row(grid: Grid, columns: list[Cells]) -> int:
         above -= 1
     under_header = above > 0 and not values[above - 1] and words[above - 1] == len(columns)
     labels = [grid.row(row)[0] for row in range(above, min(start, above + 5))]
-    if under_header and all(re.search(r"\d", label) for label in labels):
+    if (under_header or not above) and all(re.search(r"\d", label) for label in labels):
         return above
     return start
 

@@ -17,6 +17,7 @@ from .cells import (
     contains,
     first,
     matches,
+    raw,
     replace,
     sample,
 )
@@ -71,13 +72,15 @@ def _fits(cells: Cells) -> tuple[Mask, Mask]:
 def _undress(cells: Cells, odd: Mask) -> tuple[Cells, str]:
     """Take off the currency sign or unit that the cells share, and read an accountant's minus."""
     dressed = cells.filter(odd)
-    signs = pc.extract_regex(sample(dressed.drop_null()), rf"(?i)(?P<sign>{CURRENCY}|[^\d ]*[^\d )]\)?$)")
+    some = sample(cells.filter(contains(cells, r"\d")))
+    signs = pc.extract_regex(some, rf"(?i)(?P<sign>{CURRENCY}|[^\d ]*[^\d )]\)?$)")
     found = [sign.rstrip(")") for sign in pc.struct_field(signs, "sign").drop_null().to_pylist()]
     units = pa.array(found, pa.string())
     units = units.filter(matches(units, f"{CURRENCY}|{UNIT}"))
     unit = ""
-    # A column that mixes g and kg is not one of numbers, and 3K or 5W may be names or points of the compass.
-    if len(units.unique()) == 1 and units[0].as_py() not in ("W", "S", "M"):
+    # A column that mixes g and kg is not one of numbers, and W, S and M may be west, south and million.
+    shared = len(units.unique()) == 1 and (2 * len(units) > len(some) or matches(units, CURRENCY).all())
+    if shared and units[0].as_py() not in ("W", "S", "M"):
         unit = units[0].as_py()
         dressed = pc.replace_substring(dressed, unit, "", max_replacements=1)
         dressed = pc.utf8_trim_whitespace(dressed)
@@ -130,11 +133,10 @@ def to_floats(column: Numbers, mark: str, report: Report) -> Floats:
 
 
 def _cast(cells: Cells, group: str) -> Floats:
-    if group == "." or contains(cells, "[, 'd]").any():
-        changes = {group: "", " ": "", "'": "", ",": "" if group == "," else ".", "d": "e", "D": "e"}
-        for old, new in changes.items():
-            if pc.any(pc.match_substring_regex(cells, f"[{old}]")).as_py():
-                cells = pc.replace_substring(cells, old, new)
+    text = raw(cells)
+    for old, new in ((group, ""), (" ", ""), ("'", ""), (",", "."), ("d", "e"), ("D", "e")):
+        if old.encode() in text:
+            cells = pc.replace_substring(cells, old, new)
     return np.asarray(cells.cast(pa.float64()))
 
 

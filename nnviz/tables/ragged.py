@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pyarrow.compute as pc
 
-from .cells import Cells, Mask, Positions, flags, is_value, spread, strings
+from .cells import Cells, Mask, Positions, flags, is_value, sample, spread, strings
 from .report import Report, count
 from .split import SPACES, WIDE_SPACES, Grid
 
@@ -22,9 +22,11 @@ def straighten(grid: Grid, rows: Positions, named: int, report: Report) -> list[
 
     # A comma or a space inside a number splits it in two and shifts the cells after it.
     if width < widths.max() and (spaced or grid.separator == ",") and named:
-        torn = is_value(columns[width]) | ((widths > width) & ~_holds_values(columns[width - 1]))
+        torn = is_value(columns[width]) if _holds_values(columns[width - 1]) else widths > width
         columns = _blank(columns, torn)
         _tell(grid, rows, torn, "more cells than the header, and left empty", report)
+    elif not named and (spaced or grid.separator == ","):
+        _tell(grid, rows, widths > width, "more cells than most", report)
     short = widths < min(width, widths.max())
     if spaced and short.any():
         lines = grid.lines.take(grid.line_numbers[rows])
@@ -37,8 +39,8 @@ def straighten(grid: Grid, rows: Positions, named: int, report: Report) -> list[
     return columns
 
 
-def _holds_values(column: Cells) -> np.bool_:
-    return np.bool_(is_value(column.take(spread(len(column), 200))).mean() > 0.5)
+def _holds_values(column: Cells) -> bool:
+    return bool(is_value(sample(column)).mean() > 0.5)
 
 
 def _blank(columns: list[Cells], rows: Mask) -> list[Cells]:

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
 
-from .cells import MISSING, NOTHING, Cells, first, flags, matches, plain
+from .cells import MISSING, NOTHING, Cells, Mask, first, flags, matches, plain
 from .dates import packed_dates
 from .header import find_header, name_columns
 from .layout import find_data
@@ -18,7 +18,7 @@ from .ragged import straighten
 from .report import AmbiguousTable, Report, count, quote
 from .source import Source, decode, read_bytes
 from .split import split_text
-from .times import is_clock, looks_like_moments, read_moments, with_dates
+from .times import in_common_form, is_clock, looks_like_moments, read_moments, split_years, with_dates
 from .workbook import Workbook, is_workbook
 
 
@@ -54,7 +54,7 @@ def read_table(
 def _read_workbook(
     book: Workbook, sheet: str | None, dayfirst: bool | None, decimal: str | None
 ) -> pd.DataFrame:
-    """The sheet asked for, or else the first that holds something to fit. Many workbooks open with a cover."""
+    """The sheet asked for, or else the first with something to fit: many workbooks open with a cover."""
     frames, errors = {}, []
     for name in book.sheets if sheet is None else [sheet]:
         text = book.text(name)
@@ -105,7 +105,10 @@ def _convert(
     values: dict[str, Any] = {}
     numeric = []
     for name, cells in columns.items():
-        cells = plain(cells)
+        cells = in_common_form(plain(cells))
+        if split_years(cells):
+            report.note(f"In column {quote(name)}, read each pair of years as the first of them.")
+            cells = pc.utf8_slice_codeunits(cells, 0, 4)
         if cells.null_count == len(cells) and not matches(written[name], NOTHING).all():
             continue  # a column of flags such as *
         if looks_like_moments(cells):
@@ -136,7 +139,7 @@ def _with_nulls(cells: Cells, marks: str) -> Cells:
     return pc.if_else(missing, None, cells) if missing.any() else cells
 
 
-def _note_unread(name: str, cells: Cells, empty: Any, kind: str, report: Report) -> None:
+def _note_unread(name: str, cells: Cells, empty: Mask, kind: str, report: Report) -> None:
     unread = empty & flags(cells.is_valid())
     if unread.any():
         report.note(

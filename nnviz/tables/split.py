@@ -2,20 +2,21 @@
 
 import csv
 import re
-from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from .cells import Cells, Mask, Positions, contains, flags, is_value, matches, replace, spread, strings
+from .cells import Cells, Mask, Positions, contains, is_value, matches, raw, replace, spread, strings
 from .limits import MAX_ROWS, SPARE_ROWS, check_cells, check_shape
 from .report import Report
 
 SPACES, WIDE_SPACES = r"\s+", r"\s\s+"
 SEPARATORS = ["\t", ";", "|", ",", SPACES, WIDE_SPACES, " "]  # earlier ones win ties
 COMMENT = r"\s*(?:#+|%|//|!)"
+# A spreadsheet's error, a label such as #12, or a colour.
+NO_COMMENT = r"#(?:n/a|nv|[a-z/0]+[!?]|#+[,;\t]|(?:\d+|[\da-f]{6})[,;\t])"
 
 
 @dataclass
@@ -46,9 +47,12 @@ def split_text(text: str, report: Report, separator: str | None = None) -> Grid:
     filled = contains(lines, r'[^\s,;|"]')
     if not filled.any():
         raise ValueError("The table is empty.")
-    is_comment = contains(lines, f"^{COMMENT}") & ~contains(lines, r"^#(?:n/a|nv|[a-z/0]+[!?]|#+[,;\t]|\d)")
-    # A line may close a quoted cell and hold nothing else, and a comment sign inside quotes is text.
-    kept = np.flatnonzero((filled | (flags(pc.match_substring(lines, '"')))) & ~is_comment)
+    is_comment = contains(lines, f"^{COMMENT}")
+    is_comment[is_comment] = ~contains(lines.filter(is_comment), f"^{NO_COMMENT}")
+    # A line that holds only a quote may close a cell.
+    quotes = ~filled
+    quotes[quotes] = contains(lines.filter(quotes), '"')
+    kept = np.flatnonzero((filled | quotes) & ~is_comment)
     check_shape(rows=int((filled & ~is_comment).sum()))
     if not len(kept):
         raise ValueError("The table has no data rows, only comments.")
@@ -86,19 +90,20 @@ def _score(lines: Cells, separator: str) -> float:
     value = is_value(cells)
     torn = ~value & contains(cells, r"\d") & (contains(cells, r"[\t;|,]") | ~contains(cells, "[a-z]"))
     has_value, has_torn = (np.bincount(row_of, mask, len(rows)) > 0 for mask in (value, torn))
-    weights = has_value * np.where(has_torn, 0.4, 1.0)
 
     widths = np.asarray(pc.list_value_length(rows))
     filled_widths = np.zeros_like(widths)
     place = np.arange(len(cells)) - np.asarray(rows.offsets)[row_of] + 1
     np.maximum.at(filled_widths, row_of, place * ~matches(cells, ""))
+    weights = has_value * (widths > 1) * np.where(filled_widths > 1, 1.0, 0.1)
     scores = [0.0]
     for width_of in (widths, filled_widths):
-        totals: Counter[int] = Counter()
-        for width, weight in zip(width_of, weights * (filled_widths > 1), strict=True):
-            totals[width] += weight
-        header_widths = set(width_of[~has_value])
-        scores += [total + 0.5 * (width in header_widths) for width, total in totals.items() if total]
+        for width in np.unique(width_of[weights > 0]):
+            alike = width_of == width
+            has_header = bool((alike & ~has_value).any())
+            # Under a header of the right width, an odd cell is more likely a code than a torn value.
+            torn_weight = 1.0 if has_header and separator in "\t;|," else 0.4
+            scores.append((weights * np.where(has_torn, torn_weight, 1.0))[alike].sum() + 0.5 * has_header)
     return max(scores)
 
 
@@ -113,9 +118,10 @@ def _split_unquoted(lines: Cells, separator: str) -> Cells:
 def _split(lines: Cells, separator: str, line_numbers: Positions) -> tuple[Cells, Positions]:
     """A list of cells for each row, and the line on which each row starts."""
     spaced = separator in (SPACES, WIDE_SPACES)
+    text = raw(lines)
     if not spaced:
-        check_cells(pc.sum(pc.count_substring(lines, separator)).as_py())
-    if flags(pc.match_substring(lines, '"')).any():
+        check_cells(text.count(separator.encode()))
+    if b'"' in text:
         gap = r"\s" if spaced else f"\\x{{{ord(separator):x}}}"
         cell = f'(?:"[^"{gap}]{"+" if spaced else "*"}"|[^"{gap}]*)'
         if not matches(lines, f"{cell}(?:{gap}{cell})*").all():

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from .cells import MOMENT, Cells, flags, matches, sample
+from .cells import MOMENT, Cells, flags, matches, replace, sample
 from .dates import NO_DATE, Moments, read_dates
 from .report import Report, quote
 
@@ -22,6 +22,34 @@ AFTER_HOUR = (
     r"^(?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d|60))?(?:[.,](?P<fraction>\d+)|:(?P<milli>\d{3}))?"
     r" ?(?P<half>[ap]\.?m\.?)? ?(?P<zone>[a-z]{0,4} ?(?:[-+]\d\d?:?(?:\d\d)?)?)$"
 )
+
+# Rarer ways to write a moment, and how to rearrange each into a common one.
+REWRITES = {
+    r"(\d{8})[t_ -](\d\d)(\d\d)(\d\d(?:\.\d+)?z?)": r"\1 \2:\3:\4",
+    r"(\d+[-/.]\d+[-/.]\d+)[t_ -](\d\d?)[-.](\d\d)[-.](\d\d)": r"\1 \2:\3:\4",
+    r"(\d+[-/.]\w+[-/.]\d+)(?:[-:]| - )(\d\d:.*)": r"\1 \2",
+    r"(\d\d?:[\d:.]+(?: ?[ap]m)?),? (\d+[-/.]\d+[-/.]\d+)": r"\2 \1",
+    r"([a-z ]+\d\d?) (\d\d:[\d:]+(?: [a-z]+)?) (\d{4})": r"\1 \3 \2",
+    r"(0[1-9]|1[0-2])\.((?:19|20)\d\d)": r"\1/\2",
+}
+
+
+def in_common_form(cells: Cells) -> Cells:
+    some = sample(cells.drop_null())
+    if not len(some) or not matches(some, "|".join(REWRITES)).all():
+        return cells
+    for pattern, replacement in REWRITES.items():
+        if matches(some, pattern).all():
+            return replace(cells, f"^{pattern}$", replacement)
+    return cells
+
+
+def split_years(cells: Cells) -> bool:
+    """Whether the cells are seasons or financial years such as 2009-10, which is not October 2009."""
+    some = sample(cells.drop_null())
+    if len(pc.unique(some)) < 2 or not matches(some, r"\d{4}[-/](?:\d\d){1,2}").all():
+        return False
+    return all((int(text[:4]) + 1) % 100 == int(text[-2:]) for text in some.to_pylist())
 
 
 def looks_like_moments(cells: Cells) -> bool:
@@ -41,13 +69,15 @@ def read_moments(name: str, cells: Cells, dayfirst: bool | None, report: Report)
     heads = halves.values.take(offsets[:-1])
     day_texts = pc.if_else(timed, pc.ascii_rtrim(pc.ascii_rtrim(heads, "0123456789"), " Tt_,"), heads)
     days = day_texts.dictionary_encode()
-    dates = read_dates(name, days.dictionary, dayfirst, report)[np.asarray(days.indices)]
+    dates: Moments = read_dates(name, days.dictionary, dayfirst, report)[np.asarray(days.indices)]
     if not timed.any():
         return dates
 
     alone = bool(np.isnat(dates).all())
     # Without a date, the hours may count a duration and so have more than two digits.
     hour_texts = heads if alone else pc.ascii_ltrim(pc.utf8_slice_codeunits(heads, -2), " Tt_,")
+    if not alone:
+        hour_texts = pc.if_else(matches(hour_texts, r"2[5-9]|[3-9]\d"), "", hour_texts)
     seconds = np.zeros(len(cells))
     seconds[timed] = _seconds(
         name, hour_texts.filter(timed), halves.values.take(offsets[1:][timed] - 1), report
@@ -76,7 +106,7 @@ def _seconds(name: str, hour_texts: Cells, tails: Cells, report: Report) -> Floa
 
     if np.isnan(seconds).all() and not matches(part["fraction"], "").all():
         report.note(f"In column {quote(name)}, read times as minutes and seconds.")
-        return hours * 60 + (minutes + fractions)[index]
+        return np.asarray(hours * 60 + (minutes + fractions)[index])
     if np.isnan(seconds).all() and (hours > 24).any():
         report.note(f"In column {quote(name)}, read times as hours and minutes.")
     morning, afternoon = (flags(pc.starts_with(part["half"], letter))[index] for letter in "ap")
@@ -93,7 +123,7 @@ def _zone_shifts(name: str, zones: Cells, report: Report) -> Floats:
     written = [zone for zone in names if zone]
     if len(written) > 1:
         report.note(f"In column {quote(name)}, converted times in several zones to UTC.")
-        return np.array([_offset(zone) for zone in names])[np.asarray(distinct.indices)]
+        return np.asarray(pa.array([_offset(zone) for zone in names], pa.float64()).take(distinct.indices))
     if written:
         report.note(f"In column {quote(name)}, kept times as written, in the zone {written[0].upper()}.")
     return np.zeros(len(zones))
