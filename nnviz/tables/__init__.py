@@ -1,15 +1,10 @@
 """Read people's own tables and pick the two columns to fit."""
 
 from .choose import Selection, propose_columns, select, spans_decades, usable_columns
-from .limits import MAX_BYTES, MAX_CELLS, MAX_COLUMNS, MAX_ROWS
 from .read import read_table
 from .report import AmbiguousTable
 
 __all__ = [
-    "MAX_BYTES",
-    "MAX_CELLS",
-    "MAX_COLUMNS",
-    "MAX_ROWS",
     "AmbiguousTable",
     "Selection",
     "propose_columns",

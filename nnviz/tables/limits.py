@@ -1,9 +1,6 @@
-"""How large a table may be."""
+"""Refuses a table that is too large."""
 
-MAX_BYTES = 50 * 1024 * 1024
-MAX_ROWS = 1_000_000
-MAX_COLUMNS = 1_000
-MAX_CELLS = 20_000_000
+from nnviz.limits import MAX_BYTES, MAX_CELLS, MAX_COLUMNS, MAX_ROWS, MB
 
 # Titles, headers and footers are not data rows, so the checks that run before they are found allow for them.
 SPARE_ROWS = 5_000
@@ -11,7 +8,7 @@ SPARE_ROWS = 5_000
 
 def check_bytes(size: int, what: str = "The file") -> None:
     if size > MAX_BYTES:
-        raise ValueError(f"{what} is larger than the limit of {MAX_BYTES // 2**20} MB.")
+        raise ValueError(f"{what} is larger than the limit of {MAX_BYTES // MB} MB.")
 
 
 def check_shape(rows: int = 0, columns: int = 0, *, spare: int = SPARE_ROWS, what: str = "The table") -> None:

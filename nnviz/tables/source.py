@@ -5,7 +5,9 @@ from typing import IO
 
 import charset_normalizer
 
-from .limits import MAX_BYTES, check_bytes
+from nnviz.limits import MAX_BYTES
+
+from .limits import check_bytes
 
 Source = str | os.PathLike[str] | IO[bytes] | IO[str]
 

@@ -9,7 +9,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from .cells import Cells, Mask, Positions, contains, is_value, matches, raw, replace, spread, strings
-from .limits import MAX_ROWS, SPARE_ROWS, check_cells, check_shape
+from nnviz.limits import MAX_ROWS
+
+from .limits import SPARE_ROWS, check_cells, check_shape
 from .report import Report
 
 SPACES, WIDE_SPACES = r"\s+", r"\s\s+"

@@ -1,0 +1,164 @@
+"""The training loop, compiled by XLA. Every run, on the page and in the library, goes through it.
+
+The loop is a pure function of a Job, and only a new Shape compiles: the optimizer, the rate, the seed and
+the number of steps are all inputs.
+"""
+
+import os
+import threading
+from collections.abc import Callable
+from functools import lru_cache
+from types import SimpleNamespace
+from typing import Any
+
+import numpy as np
+
+from nnviz.job import MAX_JOB_STEPS, Job, Result, Shape
+from nnviz.network import Network
+from nnviz.optimizers import HYPERPARAMETERS, OPTIMIZERS
+
+os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "2")
+import tensorflow as tf
+
+TENSORFLOW = SimpleNamespace(
+    tanh=tf.tanh,
+    sigmoid=tf.sigmoid,
+    exp=tf.exp,
+    log1p=tf.math.log1p,
+    sin=tf.sin,
+    cos=tf.cos,
+    erf=tf.math.erf,
+    maximum=tf.maximum,
+    minimum=tf.minimum,
+    where=tf.where,
+    sum=tf.reduce_sum,
+    matvec=tf.linalg.matvec,
+    transpose=tf.transpose,
+    reshape=tf.reshape,
+    concat=tf.concat,
+    broadcast=tf.broadcast_to,
+)
+
+_XLA_OPTIONS = (
+    "xla_cpu_small_while_loop_byte_threshold=300000",  # a small loop becomes one kernel: up to twice as fast
+    "xla_cpu_disable_loop_unrolling=1",  # this and the next two cut the time to compile, at no cost in speed
+    "xla_cpu_disable_slp_vectorizer=1",
+    "xla_cpu_disable_new_fusion_emitters=1",
+)
+
+
+def _configure_xla() -> None:
+    """XLA reads its flags once, from the environment, at its first compile."""
+    theirs = os.environ.get("XLA_FLAGS", "")
+    os.environ["XLA_FLAGS"] = f"--xla_backend_extra_options={','.join(_XLA_OPTIONS)} {theirs}"
+    tf.function(tf.negative, jit_compile=True, autograph=False)(tf.zeros(1))
+    os.environ["XLA_FLAGS"] = theirs
+
+
+_configure_xla()
+_tracing = threading.Lock()
+
+
+def execute(job: Job) -> Result:
+    """Pads the job to its shape, runs it, and takes the padding off."""
+    shape = job.shape
+    size, real = shape.network.size, _positions(job.network, shape.network)
+    weights = np.zeros((6, size), np.float32)
+    weights[1] = bool(OPTIMIZERS[job.optimizer].first_slot)  # padding stays at 0, and never divides by 0
+    weights[:3, real] = job.state
+    weights[3, real] = 1
+    weights[4:, real] = np.outer([job.l1, 2 * job.l2], job.network.kernel_mask)
+
+    points = job.batches.shape[2]
+    share = np.zeros(shape.batch_points, np.float32)
+    share[:points] = 1 / points
+    batches = job.batches
+    if points < shape.batch_points:
+        batches = np.concatenate([batches, batches[:, :, :1].repeat(shape.batch_points - points, 2)], 2)
+
+    probe = np.zeros((4, shape.probe_points), np.float32)
+    probe[0] = job.probe[0].x[0]
+    start = 0
+    for row, (x, y) in enumerate(job.probe, 2):
+        part = slice(start, start := start + len(x))
+        probe[0, part], probe[1, part], probe[row, part] = x, y, 1 / max(len(x), 1)
+
+    numbers = np.zeros((MAX_JOB_STEPS * 3 + len(HYPERPARAMETERS)), np.float32)
+    numbers[: job.schedule.size] = job.schedule.ravel()
+    numbers[-len(HYPERPARAMETERS) :] = job.hyperparameters
+    counts = np.zeros(3 + shape.max_marks, np.int32)
+    counts[:3] = list(OPTIMIZERS).index(job.optimizer), job.first_row, len(job.marks)
+    counts[3 : 3 + len(job.marks)] = job.marks
+
+    with _tracing:
+        loop = _compile(shape)
+    reports = loop(*map(tf.constant, (weights, batches, share, probe, numbers, counts))).numpy()[: len(job.marks)]
+    return np.take(reports[:, :-2].reshape(-1, 3, size), real, axis=2), reports[:, -2:]
+
+
+@lru_cache(maxsize=16)
+def _positions(network: Network, padded: Network) -> np.ndarray:
+    """Where each of the network's weights sits among those of the padded one."""
+    layers = zip(padded.unpack(np.arange(padded.size)), network.shapes, strict=True)
+    positions: np.ndarray = network.pack([(k[:units, :inputs], b[:units]) for (k, b), (units, inputs) in layers])
+    return positions
+
+
+@lru_cache(maxsize=128)
+def _compile(shape: Shape) -> Callable[..., Any]:
+    network = shape.network
+    # TensorFlow's update rules work on variables. These are scratch space: every call first overwrites them,
+    # and holds their lock until it returns.
+    w, a, b = (tf.Variable(np.zeros(network.size, np.float32)) for _ in range(3))
+
+    def loop(weights: Any, batches: Any, share: Any, probe: Any, numbers: Any, counts: Any) -> Any:
+        *state, real, l1, l2 = tf.unstack(weights)
+        for variable, value in zip((w, a, b), state, strict=True):
+            variable.assign(value)
+        schedule = tf.reshape(numbers[: MAX_JOB_STEPS * 3], (-1, 3))
+        hyper = dict(zip(HYPERPARAMETERS, tf.unstack(numbers[MAX_JOB_STEPS * 3 :]), strict=True))
+        optimizer, first_row, mark_count = tf.unstack(counts[:3])
+        probe_x, probe_y, probe_share = probe[0], probe[1], probe[2:]
+
+        def inputs(i: Any) -> tuple[Any, Any, Any]:
+            # Fetched a step ahead and carried by the loop. Otherwise XLA fuses the look-up into the
+            # activation's kernel, which then is not vectorised and runs five times slower.
+            return i, tf.gather(batches, (first_row + i) % shape.batch_rows), tf.gather(schedule, i % MAX_JOB_STEPS)
+
+        def step(i: Any, batch: Any, timing: Any) -> tuple[Any, Any, Any]:
+            x, y = tf.unstack(batch if shape.batch_rows > 1 else batches[0])
+            theta = w.read_value()
+            g = network.gradient(theta, x, y, share, TENSORFLOW) * real
+            g += l1 * tf.sign(theta) + l2 * theta
+            rate, power1, power2 = tf.unstack(timing)
+            s = SimpleNamespace(w=w, a=a, b=b, g=g, rate=rate, beta1_power=power1, beta2_power=power2, **hyper)
+            tf.switch_case(optimizer, [_branch(row.update, s) for row in OPTIMIZERS.values()])
+            return inputs(i + 1)
+
+        def train_to_mark(mark: Any, i: Any, reports: Any) -> tuple[Any, Any, Any]:
+            end = tf.gather(counts, 3 + mark)
+            i = tf.while_loop(lambda i, *_: i < end, step, inputs(i))[0]
+            errors = network.predict(w.read_value(), probe_x, TENSORFLOW) - probe_y
+            costs = tf.linalg.matvec(probe_share, errors * errors)
+            return mark + 1, i, reports.write(mark, tf.concat([w, a, b, costs], 0))
+
+        reports = tf.TensorArray(tf.float32, shape.max_marks, element_shape=[3 * network.size + 2])
+        return tf.while_loop(lambda mark, *_: mark < mark_count, train_to_mark, (0, 0, reports))[2].stack()
+
+    function: Callable[..., Any] = tf.function(loop, jit_compile=True, autograph=False).get_concrete_function(
+        tf.TensorSpec((6, network.size)),
+        tf.TensorSpec((shape.batch_rows, 2, shape.batch_points)),
+        tf.TensorSpec((shape.batch_points,)),
+        tf.TensorSpec((4, shape.probe_points)),
+        tf.TensorSpec((MAX_JOB_STEPS * 3 + len(HYPERPARAMETERS),)),
+        tf.TensorSpec((3 + shape.max_marks,), tf.int32),
+    )
+    return function
+
+
+def _branch(update: Callable[[Any, Any], object], inputs: SimpleNamespace) -> Callable[[], int]:
+    def apply() -> int:
+        update(tf, inputs)
+        return 0  # a branch must return something
+
+    return apply
