@@ -84,9 +84,7 @@ ACTIVATIONS = {
         "np.tanh(z)",
         "tf.tanh",
     ),
-    "linear": Activation(
-        "Linear", "line", lambda xp, z: z, lambda xp, z, a: 1.0, 0.0, "z", "z", "tf.identity"
-    ),
+    "linear": Activation("Linear", "line", lambda xp, z: z, lambda xp, z, a: 1.0, 0.0, "z", "z", "tf.identity"),
     "leaky_relu": Activation(
         "Leaky ReLU",
         "hinge",

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from nnviz.evidence import Evidence
 from nnviz.experiment import Experiment, clean
 from nnviz.limits import MAX_SWEEP_RUNS
 from nnviz.optimizers import OPTIMIZERS
@@ -83,6 +84,21 @@ def steps_to(run: Run, cost: float) -> int | None:
     """The first recorded step at which the training cost is this low."""
     reached = run.record.steps[run.record.costs[:, 0] <= cost]
     return int(reached[0]) if len(reached) else None
+
+
+def failed(run: Run) -> bool:
+    """Whether the run diverged, or ended without having found the curve."""
+    evidence = Evidence(run)
+    return run.diverged or evidence.cost > evidence.good_cost
+
+
+def cost_band(runs: Sequence[Run]) -> tuple[np.ndarray, np.ndarray]:
+    """For repeats of one experiment: the steps, and the lowest, median and highest training cost at each.
+
+    Runs that diverged are left out, unless all did.
+    """
+    sound = [run for run in runs if not run.diverged] or runs[:1]
+    return sound[0].record.steps, np.quantile([run.record.costs[:, 0] for run in sound], [0, 0.5, 1], axis=0)
 
 
 def coinciding(runs: Sequence[Run]) -> list[tuple[str, str]]:

@@ -86,7 +86,7 @@ def _symptoms(evidence: Evidence) -> Iterator[Symptom]:
             "overfitting",
             f"The cost is {last:.2g} on the training points, but {beside}. The curve bends to pass through the "
             "noise, and so strays from the trend.",
-            ("more_penalty",),
+            ("more_penalty", "narrower"),
         )
 
 
@@ -113,7 +113,11 @@ def _unit_symptoms(evidence: Evidence) -> Iterator[Symptom]:
             ("scale", "lower_rate", "spread", "wider"),
         )
     elif layer.silent > 0.05 or (layer.dead.mean() >= 0.5 and (~layer.dead).sum() < 3) or layer.dead.mean() > 0.8:
-        state = f"{units} are off for every x" if layer.dead.any() else f"Every unit of layer {number} is off for {layer.silent:.0%} of the range"
+        state = (
+            f"{units} are off for every x"
+            if layer.dead.any()
+            else f"Every unit of layer {number} is off for {layer.silent:.0%} of the range"
+        )
         yield (
             "dead_units",
             f"{state}. A unit that is off passes on no gradient, so training cannot switch it back on.",
@@ -136,10 +140,12 @@ def _underfit_symptoms(evidence: Evidence) -> Iterator[Symptom]:
     flat, bent_data = evidence.flatness, data > evidence.good_cost
     if bent_data and curve < 0.1 * data and (flat > 0.01 or not evidence.can_bend):
         reason = "The units' bends have not reached the places where the data turns"
+        if not evidence.can_bend:
+            reason = "Without a hidden layer that bends, it can be nothing else"
         yield (
             "straight_line",
             f"The prediction is all but straight, and the best straight line leaves {data:.0%} of the variation "
-            f"in y unexplained. {reason if evidence.can_bend else 'Without a hidden layer that bends, it can be nothing else'}.",
+            f"in y unexplained. {reason}.",
             everything,
         )
     if flat < 0.2:
@@ -197,6 +203,8 @@ def _remedies(evidence: Evidence, e: Experiment) -> dict[str, Changes]:
     if e.hidden and e.hidden[0] < evidence.width_needed:
         least = min(evidence.width_needed, 8)
         remedies["wider"] = {"hidden": (evidence.width_needed, *(max(w, least) for w in e.hidden[1:]))}
+    if sum(e.hidden) > 2 * len(x) and max(e.hidden) > (enough := max(8, evidence.width_needed)):
+        remedies["narrower"] = {"hidden": tuple(min(width, enough) for width in e.hidden)}
     if e.steps < _ENOUGH_STEPS / 5:
         remedies["steps"] = {"steps": _ENOUGH_STEPS}
     if e.optimizer != "adam":
@@ -205,7 +213,9 @@ def _remedies(evidence: Evidence, e: Experiment) -> dict[str, Changes]:
         remedies["decay"] = {"schedule": "cosine"}
     if evidence.usual_l2 > 3 * evidence.run.l2:
         remedies["more_penalty"] = {"l2": None}
-    remedies["less_penalty"] = ({"l1": 0} if e.l1 else {}) | ({"l2": None} if evidence.run.l2 > evidence.usual_l2 else {})
+    remedies["less_penalty"] = ({"l1": 0} if e.l1 else {}) | (
+        {"l2": None} if evidence.run.l2 > evidence.usual_l2 else {}
+    )
     return remedies
 
 

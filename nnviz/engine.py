@@ -123,7 +123,11 @@ def _compile(shape: Shape) -> Callable[..., Any]:
         def inputs(i: Any) -> tuple[Any, Any, Any]:
             # Fetched a step ahead and carried by the loop. Otherwise XLA fuses the look-up into the
             # activation's kernel, which then is not vectorised and runs five times slower.
-            return i, tf.gather(batches, (first_row + i) % shape.batch_rows), tf.gather(schedule, i % MAX_JOB_STEPS)
+            return (
+                i,
+                tf.gather(batches, (first_row + i) % shape.batch_rows),
+                tf.gather(schedule, i % MAX_JOB_STEPS),
+            )
 
         def step(i: Any, batch: Any, timing: Any) -> tuple[Any, Any, Any]:
             x, y = tf.unstack(batch if shape.batch_rows > 1 else batches[0])

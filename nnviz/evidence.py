@@ -78,7 +78,9 @@ class Evidence:
         noise = min(self.noise, 2 * float(np.median(self.jitter)) / 0.455)  # a median ignores jumps
         honest = noise * (1 - self.run.samples.smooth.freedom / count)
         between = self.run.samples.x_axis.to_model(self.run.samples.grid(200))
-        smooth = np.interp(between, self.points[0], self.run.samples.smooth.fitted[np.argsort(self.run.samples.probe[0].x)])
+        smooth = np.interp(
+            between, self.points[0], self.run.samples.smooth.fitted[np.argsort(self.run.samples.probe[0].x)]
+        )
         stray = np.mean((self.run.problem.output(self.run.theta, between) - smooth) ** 2) / self.variance
         if self.cost < 0.7 * honest and stray > max(GOOD_FIT, noise / 4) and not test < train:
             return True

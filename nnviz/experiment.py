@@ -1,7 +1,6 @@
 """The settings of one experiment. Widgets, links, validation and saved files all follow from this table."""
 
 import reprlib
-from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
@@ -152,9 +151,12 @@ def target_error(target: str, problem: ValueError) -> ValueError:
     return ValueError(f"target {reprlib.repr(target)} {problem}.")
 
 
-def describe(values: Mapping[str, Any]) -> str:
-    """Settings in a reader's words: "Activation: ReLU, Steps: 200"."""
-    return "; ".join(f"{SETTINGS[name].label}: {show(name, value)}" for name, value in values.items())
+def describe_change(old: Experiment, new: Experiment) -> str:
+    """In a reader's words: "Activation: ReLU → Tanh; Steps: 200 → 5000"."""
+    return "; ".join(
+        f"{SETTINGS[name].label}: {show(name, getattr(old, name))} → {show(name, value)}"
+        for name, value in new.differences(old).items()
+    )
 
 
 def show(name: str, value: Any) -> str:

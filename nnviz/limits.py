@@ -27,4 +27,6 @@ MAX_CELLS = 20_000_000
 MAX_WORK = 5e11  # steps × points per step × (weights + 15 × units): about half a minute of computing
 MAX_STEP_CELLS = 2_500_000  # hidden units × points per step
 MAX_PINS = 4
+MAX_RACE_SEEDS = 10
 SERVER_BUDGET_BYTES = 250 * MB  # all visitors' tables and runs together
+MAX_WORKER_BYTES = 760 * MB  # past this, the training process is replaced

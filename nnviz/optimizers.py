@@ -8,6 +8,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal
 
+INK = "#010101"  # stands for the text colour, which the browser fills in for the light or dark theme
+
 
 @dataclass(frozen=True)
 class Optimizer:
@@ -40,7 +42,7 @@ def _ftrl(tf: Any, s: Any) -> object:
 # fmt: off
 OPTIMIZERS = {
     "gradient_descent": Optimizer(
-        "Gradient descent", "#8C8C8C",
+        "Gradient descent", INK,
         lambda tf, s: tf.raw_ops.ResourceApplyGradientDescent(var=s.w.handle, alpha=s.rate, delta=s.g),
         "GradientDescentOptimizer", {}, 0.0, 1.4, "curvature",
         r"w \leftarrow w - \eta\, g",

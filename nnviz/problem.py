@@ -69,7 +69,7 @@ class Problem:
         schedule[:, 0] = np.maximum(stretch.rates(steps, e.schedule), 1e-30)  # Ftrl divides by the rate
         if stretch.optimizer == "adam":
             for column, beta in ((1, e.beta1), (2, e.beta2)):
-                exponents = (steps - stretch.optimizer_start + 1) * np.log(max(np.float32(beta), 1e-30), dtype=float)
+                exponents = (steps - stretch.optimizer_start + 1) * np.log(max(float(np.float32(beta)), 1e-30))
                 schedule[:, column] = np.exp(np.maximum(exponents, -70))
         block, row = divmod(start.step, self.batches.rows)
         job = Job(

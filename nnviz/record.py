@@ -82,7 +82,9 @@ class Record:
         """All that came before the moment, and then the moment."""
         earlier = self.steps < moment.step
         past = Record(
-            self.steps[earlier], self.costs[earlier], {s: v for s, v in self.states.items() if s < moment.step}
+            self.steps[earlier],
+            self.costs[earlier],
+            {s: v for s, v in self.states.items() if s < moment.step},
         )
         return past.plus(np.array([moment.step]), moment.costs, {moment.step: moment.state})
 

@@ -18,7 +18,7 @@ from nnviz.limits import MAX_STRETCHES
 from nnviz.network import Network
 from nnviz.problem import Problem
 from nnviz.record import Moment, Record, Stretch
-from nnviz.samples import PROBE_POINTS, Data, Samples, make_samples
+from nnviz.samples import Data, Samples, make_samples
 from nnviz.scaling import as_numbers
 from nnviz.start import starting_weights
 from nnviz.tuning import choose_l2, choose_rate
@@ -91,6 +91,10 @@ class Run:
     def truth(self, x: np.ndarray) -> np.ndarray | None:
         return None if self.samples.own else formula.parse(self.experiment.target)(x)
 
+    def summary(self) -> "Run":
+        """This run without the snapshots on its way: enough to draw its result and its costs."""
+        return replace(self, record=replace(self.record, states={0: self.record.states[0].copy()}))
+
     def __repr__(self) -> str:
         status = "diverged" if self.diverged else "finished" if self.finished else "unfinished"
         return f"<Run, {status} at step {self.step:,}, training cost {self.now.costs[0]:.3g}>"
@@ -115,7 +119,7 @@ class Run:
         marks = marks[: self.problem.shape.max_marks]
         states, costs = self.problem.train(stretch, self.now, marks, engine)
         sound = self._count_sound(states, costs)
-        if marks[-1] == stretch.end and len(self.samples.train.x) + len(self.samples.test.x) > PROBE_POINTS:
+        if marks[-1] == stretch.end and self.samples.larger_than_probe:
             costs[-1] = self.problem.costs(states[-1, 0], exact=True)
         rows = _among(marks[:sound], history_marks)
         kept = _among(marks[:sound], stretch.snapshot_marks(self.now.state.nbytes))
@@ -172,9 +176,7 @@ class Run:
         now = Moment(self.step, np.vstack([theta, self.now.state[1:]]), costs)
         return self._turn(replace(self.stretches[-1], kind="edit", start=self.step), now, False)
 
-    def branch(
-        self, *, optimizer: str | None = None, learning_rate: float | None = None, train: bool = True
-    ) -> "Run":
+    def branch(self, *, optimizer: str | None = None, learning_rate: float | None = None, train: bool = True) -> "Run":
         """Goes on from here with another optimizer (from fresh state) or rate, to the same last step."""
         old, now = self.stretches[-1], self.now
         end = old.end if self.step < old.end else self.step + self.experiment.steps
@@ -203,16 +205,27 @@ def _among(steps: np.ndarray, marks: np.ndarray) -> np.ndarray:
     return np.flatnonzero(marks[np.searchsorted(marks, steps)] == steps)
 
 
-def begin(experiment: Experiment, data: Any = None, reuse: Samples | None = None) -> Run:
-    """The run at step 0. Needs no TensorFlow."""
+def begin(
+    experiment: Experiment,
+    data: Any = None,
+    reuse: Samples | None = None,
+    chosen: tuple[float, float] | None = None,
+) -> Run:
+    """The run at step 0. Needs no TensorFlow. `chosen` stands in for the automatic rate and L2 penalty."""
     if not isinstance(e := experiment, Experiment):
         raise ValueError(f"experiment must be an nnviz.Experiment, not a {type(experiment).__name__}.")
     samples = make_samples(e, None if data is None else Data.of(data), reuse)
     theta = starting_weights(e, samples)
-    problem = Problem(e, samples, choose_l2(e, samples) if e.l2 is None else e.l2)
-    rate = e.learning_rate or choose_rate(e, theta, samples, problem.l2)
+    l2 = e.l2 if e.l2 is not None else chosen[1] if chosen else choose_l2(e, samples)
+    rate = e.learning_rate or (chosen[0] if chosen else choose_rate(e, theta, samples, l2))
+    problem = Problem(e, samples, l2)
     now = Moment(0, problem.fresh_state(theta, e.optimizer), problem.costs(theta))
-    return Run(problem, (Stretch("start", 0, e.steps, e.optimizer, rate, 0, 0),), Record.empty().ending_with(now), now)
+    return Run(
+        problem,
+        (Stretch("start", 0, e.steps, e.optimizer, rate, 0, 0),),
+        Record.empty().ending_with(now),
+        now,
+    )
 
 
 def train(experiment: Experiment | None = None, data: Any = None, *, until: int | None = None) -> Run:

@@ -13,7 +13,10 @@ from nnviz.limits import MAX_MAGNITUDE, MAX_ROWS
 from nnviz.scaling import Axis, as_numbers, fit_axis
 from nnviz.smoothing import Smooth, smooth
 
-PROBE_POINTS = 4096  # the costs of a larger set are estimated on this many points while it trains
+PROBE_POINTS = (
+    4096,
+    1024,
+)  # while a larger set trains, its costs are estimated on so many training and test points
 _MAX_UNSCALED = 1e15  # its square must fit in float32
 
 
@@ -77,7 +80,10 @@ class Data:
 
 @dataclass(frozen=True, eq=False)
 class Samples:
-    """Training and held-out points in the user's units. Large sets are in random order."""
+    """Training and held-out points in the user's units.
+
+    They are in random order, so the first few stand for all.
+    """
 
     train: Points
     test: Points
@@ -105,7 +111,11 @@ class Samples:
     @cached_property
     def probe(self) -> tuple[Points, Points]:
         """The training and test points that costs are measured on, in the model's units."""
-        return self.to_model(self.train.first(PROBE_POINTS)), self.to_model(self.test.first(PROBE_POINTS))
+        return self.to_model(self.train.first(PROBE_POINTS[0])), self.to_model(self.test.first(PROBE_POINTS[1]))
+
+    @property
+    def larger_than_probe(self) -> bool:
+        return len(self.train.x) > PROBE_POINTS[0] or len(self.test.x) > PROBE_POINTS[1]
 
     @cached_property
     def variance(self) -> float:
@@ -135,7 +145,18 @@ def draw(experiment: Experiment, x: np.ndarray, rng: np.random.Generator) -> Poi
 def make_samples(experiment: Experiment, data: Data | None = None, reuse: Samples | None = None) -> Samples:
     """Returns `reuse` if that is what would come out."""
     e = experiment
-    recipe = (e.target, e.x_range, e.samples, e.noise, e.sampling, e.test_fraction, e.scale, e.log_x, e.log_y, e.seed)
+    recipe = (
+        e.target,
+        e.x_range,
+        e.samples,
+        e.noise,
+        e.sampling,
+        e.test_fraction,
+        e.scale,
+        e.log_x,
+        e.log_y,
+        e.seed,
+    )
     if reuse and reuse.recipe == recipe and reuse.data is data:
         return reuse
     if data is None:
@@ -169,5 +190,4 @@ def _split(x: np.ndarray, y: np.ndarray, experiment: Experiment) -> tuple[np.nda
     edges = np.linspace(0, inner, min(round(experiment.test_fraction * len(x)), inner) + 1).astype(int)
     held = np.zeros(len(x), bool)
     held[1 + rng.integers(edges[:-1], edges[1:])] = True
-    train, test = (rng.permutation(rows) if len(rows) > PROBE_POINTS else rows for rows in (order[~held], order[held]))
-    return train, test
+    return rng.permutation(order[~held]), rng.permutation(order[held])

@@ -27,7 +27,14 @@ from nnviz.scaling import Axis
 
 VERSION = 1
 File = str | PathLike[str] | IO[bytes]
-_TYPES = {"train": "<f8", "test": "<f8", "steps": "<i8", "costs": "<f8", "snapshot_steps": "<i8", "states": "<f4"}
+_TYPES = {
+    "train": "<f8",
+    "test": "<f8",
+    "steps": "<i8",
+    "costs": "<f8",
+    "snapshot_steps": "<i8",
+    "states": "<f4",
+}
 
 
 def save(run: Run, file: File) -> None:
@@ -113,7 +120,10 @@ def _assemble(header: Any, arrays: dict[str, np.ndarray]) -> Run:
     _check(1 <= len(header["stretches"]) <= MAX_STRETCHES, "stretches")
     stretches = tuple(_stretch(Stretch(**entry)) for entry in header["stretches"])
     starts = [stretch.start for stretch in stretches]
-    _check(starts[0] == 0 and starts == sorted(starts) and starts[-1] <= steps[-1] <= stretches[-1].end, "stretches")
+    _check(
+        starts[0] == 0 and starts == sorted(starts) and starts[-1] <= steps[-1] <= stretches[-1].end,
+        "stretches",
+    )
     return Run(problem, stretches, record, Moment(int(steps[-1]), states[-1], costs[-1]), bool(header["diverged"]))
 
 

@@ -63,7 +63,7 @@ def _levels(left: np.ndarray, right: np.ndarray, y: np.ndarray, count: int) -> n
     pull = np.bincount(left[~on_edge], y[~on_edge], count).astype(float)
     couple = np.bincount(left[on_edge], minlength=count) / 4
     shared = np.bincount(left[on_edge], y[on_edge], count) / 2
-    for i in np.flatnonzero(couple):
+    for i in np.flatnonzero(couple).tolist():
         if i and not hold[i] and not couple[i - 1] and _only_edges_hold(hold, couple, i):
             # One level too many for these points: this one keeps the level before it.
             hold[i], pull[i] = _FIRM, _FIRM * _settled(hold, pull, couple, shared, i)[-1]
@@ -82,9 +82,7 @@ def _only_edges_hold(hold: np.ndarray, couple: np.ndarray, first: int) -> bool:
     return not hold[first : last + 1].any()
 
 
-def _settled(
-    hold: np.ndarray, pull: np.ndarray, couple: np.ndarray, shared: np.ndarray, count: int
-) -> np.ndarray:
+def _settled(hold: np.ndarray, pull: np.ndarray, couple: np.ndarray, shared: np.ndarray, count: int) -> np.ndarray:
     """The first `count` levels, once the sweep has passed them. An empty one keeps the level before it."""
     known = (hold + couple)[:count] > 0
     levels = np.divide((pull + shared)[:count], (hold + couple)[:count], where=known, out=np.zeros(count))

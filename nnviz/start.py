@@ -74,6 +74,11 @@ def _borders(samples: Samples, units: int) -> np.ndarray:
     rise = np.diff(np.interp(grid, x[order], samples.smooth.fitted[order]))
     crowd = np.diff(np.interp(grid, x[order], np.linspace(0, 1, len(x))))
     floor = 1e-9 * abs(rise).max() + 1e-100  # a straight or flat curve asks for no place in particular
-    needs = ((0.3, np.ones(256)), (0.3, crowd + 1e-9), (0.2, rise**2 + floor**2), (0.2, abs(np.gradient(rise)) + floor))
-    need = np.cumsum([0, *sum(share * values / values.sum() for share, values in needs)])
+    needs = (
+        (0.3, np.ones(256)),
+        (0.3, crowd + 1e-9),
+        (0.2, rise**2 + floor**2),
+        (0.2, abs(np.gradient(rise)) + floor),
+    )
+    need = np.append(0, np.sum([share * values / values.sum() for share, values in needs], axis=0).cumsum())
     return np.asarray(np.interp(np.linspace(0, 1, units + 1), need, grid))

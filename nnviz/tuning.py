@@ -9,6 +9,7 @@ from nnviz.network import Network
 from nnviz.optimizers import OPTIMIZERS
 from nnviz.samples import Samples
 
+
 def choose_l2(experiment: Experiment, samples: Samples) -> float:
     """More for noisy and few points, less for a wiggly curve.
 

@@ -1,5 +1,6 @@
 """The weights in the user's own units, with the model's scaling folded in."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -30,6 +31,29 @@ def to_user(network: Network, samples: Samples, theta: np.ndarray) -> Weights:
         for name, (kernel, bias) in zip(layer_names(network), layers, strict=True)
         for part, values in (("kernel", kernel.T), ("bias", bias))
     }
+
+
+def digits_needed(samples: Samples) -> int:
+    """Far from zero, as timestamps are, terms cancel, and the weights need more digits to give the curve."""
+    offset = max(1.0, *(abs(axis.centre) / axis.spread for axis in (samples.x_axis, samples.y_axis)))
+    return min(17, 6 + int(np.ceil(np.log10(offset))))
+
+
+def latex(network: Network, samples: Samples, theta: np.ndarray) -> str:
+    """The formula of a network with at most one hidden layer, with its numbers."""
+    w, digits = to_user(network, samples, theta), digits_needed(samples)
+
+    def signed(value: float) -> str:
+        return re.sub(r"e\+?(-?)0*(\d+)", r" \\cdot 10^{\1\2}", f"{value:+.{digits}g}")
+
+    x = r"\log_{10} x" if samples.x_axis.log else "x"
+    terms = [rf"{signed(w['output_kernel'][0, 0])}\,{x}"]
+    if network.hidden:
+        units = zip(w["output_kernel"][:, 0], w["hidden_kernel"][0], w["hidden_bias"], strict=True)
+        terms = [rf"{signed(out)}\,S({signed(k).lstrip('+')}\,{x} {signed(b)})" for out, k, b in units]
+    lines = r" \\ & ".join([*terms, signed(w["output_bias"][0])]).lstrip("+")
+    left = r"\log_{10} P(x)" if samples.y_axis.log else "P(x)"
+    return rf"\begin{{aligned}} {left} = {{}} & {lines} \end{{aligned}}"
 
 
 def to_model(network: Network, samples: Samples, theta: np.ndarray, changes: Mapping[str, Any]) -> np.ndarray:

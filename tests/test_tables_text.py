@@ -8,7 +8,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from nnviz.tables import MAX_BYTES, MAX_COLUMNS, MAX_ROWS, read_table
+from nnviz.limits import MAX_BYTES, MAX_COLUMNS, MAX_ROWS
+from nnviz.tables import read_table
 
 ROWS = [[1.5, 10.25], [2.5, -20.5], [3.5, 30.75]]
 BODY = "1.5,10.25\n2.5,-20.5\n3.5,30.75\n"

@@ -79,9 +79,7 @@ def test_an_unclear_decimal_mark_is_asked_about(cells, separator, as_point, as_c
         table(cells, separator)
     assert caught.value.option == "decimal"
     assert '"v"' in caught.value.question and "234" in caught.value.question
-    found = {
-        mark: table(cells, separator, decimal=mark)["v"].tolist() for mark in caught.value.choices.values()
-    }
+    found = {mark: table(cells, separator, decimal=mark)["v"].tolist() for mark in caught.value.choices.values()}
     assert found == {".": as_point, ",": as_comma}
 
 

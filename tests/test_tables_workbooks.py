@@ -8,7 +8,8 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from nnviz.tables import MAX_BYTES, read_table
+from nnviz.limits import MAX_BYTES
+from nnviz.tables import read_table
 
 
 def xlsx(cells=None, **sheets):
@@ -38,9 +39,7 @@ def ods(*rows):
     cell = '<table:table-cell office:value-type="float" office:value="{}"/>'
     row = '<table:table-row table:number-rows-repeated="{}">{}</table:table-row>'
     body = "".join(row.format(repeats, "".join(map(cell.format, cells))) for repeats, cells in rows)
-    content = (
-        f'<office:document-content><table:table table:name="S">{body}</table:table></office:document-content>'
-    )
+    content = f'<office:document-content><table:table table:name="S">{body}</table:table></office:document-content>'
     kind = "application/vnd.oasis.opendocument.spreadsheet"
     return archive({"mimetype": kind, "META-INF/manifest.xml": "<manifest/>", "content.xml": content})
 

@@ -55,11 +55,7 @@ def propose_columns(frame: pd.DataFrame) -> tuple[str, str]:
     else:
         # The only good column is the measurement, unless it is called x or has only constants beside it.
         others = [name for name in xs if flaws[name] == 1 or name not in ys]
-        x = (
-            min(others, key=flaws.__getitem__)
-            if others and "x" not in map(word.get, good)
-            else (good or xs)[0]
-        )
+        x = min(others, key=flaws.__getitem__) if others and "x" not in map(word.get, good) else (good or xs)[0]
     if ys == [x]:
         x = next(name for name in xs if name != x)
 

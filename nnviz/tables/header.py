@@ -81,9 +81,7 @@ def _split_names(text: str, separator: str, width: int) -> list[str] | None:
     if separator in (SPACES, WIDE_SPACES):
         ways += [split_line(text, WIDE_SPACES), re.findall(r"\S+(?:\s+[\[(][^\])]*[\])])?", text)]
         ways += [split_line(text, ","), text.partition(":")[2].split()]
-    return next(
-        (names for names in ways if len(names) >= width and names[width - 1] and not any(names[width:])), None
-    )
+    return next((names for names in ways if len(names) >= width and names[width - 1] and not any(names[width:])), None)
 
 
 def _is_units(cells: list[str]) -> bool:

@@ -44,9 +44,7 @@ def _classify(columns: list[Cells], rows: Positions) -> tuple[Mask, Mask]:
 def _value_columns(grid: Grid) -> Mask:
     value, word = _classify(grid.columns, spread(len(grid.line_numbers), 300))
     if not value.any():
-        raise ValueError(
-            f"The table has no data rows with numbers or dates. It starts with {quote_row(grid.row(0))}."
-        )
+        raise ValueError(f"The table has no data rows with numbers or dates. It starts with {quote_row(grid.row(0))}.")
     # A long preamble of "name, value" lines can outnumber the data rows, but has fewer values to a line.
     run_of = np.cumsum(~value.any(axis=1) & (word.sum(axis=1) > 1))
     runs = [Counter(map(tuple, value[(run_of == run) & value.any(axis=1)])) for run in np.unique(run_of)]

@@ -153,7 +153,5 @@ def _without_sentinels(name: str, values: Floats, report: Report) -> Floats:
         above = mark > 0 and hits.sum() > 1 and mark - high > 3 * (high - low)
         if below or above:
             values[hits] = np.nan
-            report.note(
-                f"In column {quote(name)}, read {mark:g} as missing ({count(int(hits.sum()), 'cell')})."
-            )
+            report.note(f"In column {quote(name)}, read {mark:g} as missing ({count(int(hits.sum()), 'cell')}).")
     return values

@@ -64,9 +64,7 @@ def _place_by_position(lines: Cells, short: Mask, whole: Mask, separator: str) -
     columns = [[""] * int(short.sum()) for _ in edges]
     for row, line in enumerate(lines.filter(short).to_pylist()):
         for match in token.finditer(line):
-            under = [
-                i for i, (left, right) in enumerate(edges) if match.start() < right and left < match.end()
-            ]
+            under = [i for i, (left, right) in enumerate(edges) if match.start() < right and left < match.end()]
             if len(under) != 1 or columns[under[0]][row]:
                 return None
             columns[under[0]][row] = match[0]

@@ -51,9 +51,7 @@ def read_table(
     return frame
 
 
-def _read_workbook(
-    book: Workbook, sheet: str | None, dayfirst: bool | None, decimal: str | None
-) -> pd.DataFrame:
+def _read_workbook(book: Workbook, sheet: str | None, dayfirst: bool | None, decimal: str | None) -> pd.DataFrame:
     """The sheet asked for, or else the first with something to fit: many workbooks open with a cover."""
     frames, errors = {}, []
     for name in book.sheets if sheet is None else [sheet]:

@@ -8,9 +8,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from .cells import Cells, Mask, Positions, contains, is_value, matches, raw, replace, spread, strings
 from nnviz.limits import MAX_ROWS
 
+from .cells import Cells, Mask, Positions, contains, is_value, matches, raw, replace, spread, strings
 from .limits import SPARE_ROWS, check_cells, check_shape
 from .report import Report
 
@@ -159,6 +159,5 @@ def _columns(rows: Cells) -> list[Cells]:
     check_shape(len(rows), int(widths.max()))
     cells = pc.utf8_trim_whitespace(rows.values)
     return [
-        cells.take(pa.array(offsets[:-1] + place, mask=widths <= place)).fill_null("")
-        for place in range(widths.max())
+        cells.take(pa.array(offsets[:-1] + place, mask=widths <= place)).fill_null("") for place in range(widths.max())
     ]

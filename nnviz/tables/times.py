@@ -79,16 +79,12 @@ def read_moments(name: str, cells: Cells, dayfirst: bool | None, report: Report)
     if not alone:
         hour_texts = pc.if_else(matches(hour_texts, r"2[5-9]|[3-9]\d"), "", hour_texts)
     seconds = np.zeros(len(cells))
-    seconds[timed] = _seconds(
-        name, hour_texts.filter(timed), halves.values.take(offsets[1:][timed] - 1), report
-    )
+    seconds[timed] = _seconds(name, hour_texts.filter(timed), halves.values.take(offsets[1:][timed] - 1), report)
     if alone:
         seconds[~timed] = np.nan
         dates[:] = EPOCH
         seconds = _past_midnight(name, seconds, report)
-    return np.where(
-        np.isnan(seconds), NO_DATE, dates + np.round(np.nan_to_num(seconds) * 1e6).astype("m8[us]")
-    )
+    return np.where(np.isnan(seconds), NO_DATE, dates + np.round(np.nan_to_num(seconds) * 1e6).astype("m8[us]"))
 
 
 def _floats(texts: Cells) -> Floats:

@@ -46,9 +46,7 @@ class Workbook:
 
     def text(self, name: str) -> str:
         if name not in self.sheets:
-            raise ValueError(
-                f"There is no sheet {quote(name)}. Choose from {', '.join(map(quote, self.sheets))}."
-            )
+            raise ValueError(f"There is no sheet {quote(name)}. Choose from {', '.join(map(quote, self.sheets))}.")
         try:
             sheet = self._book.get_sheet_by_name(name, load_merged_cells=False)
         except CalamineError as error:
@@ -87,9 +85,7 @@ def _check_archive(data: bytes) -> None:
             for name in names:
                 _check_xlsx(archive.read(name))
         else:
-            raise ValueError(
-                "The file is a ZIP archive but no xlsx or ods workbook. Unpack it or save it as one."
-            )
+            raise ValueError("The file is a ZIP archive but no xlsx or ods workbook. Unpack it or save it as one.")
 
 
 def _check_xlsx(xml: bytes) -> None:

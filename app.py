@@ -1,0 +1,5 @@
+"""The dashboard: streamlit run app.py"""
+
+from nnviz.ui.page import show
+
+show()

@@ -1,0 +1,19 @@
+// Connects a player to Streamlit. It runs again for every message; players live as long as the page.
+
+function loadPlotly(path) {
+  window.nnvizPlotly ??= new Promise((onload, onerror) => {
+    const src = `${location.pathname.replace(/\/$/, "")}/${path}`;
+    document.head.append(Object.assign(document.createElement("script"), { src, onload, onerror }));
+  }).catch(() => (window.nnvizPlotly = null));
+  return window.nnvizPlotly;
+}
+
+export default function ({ parentElement, data, setStateValue }) {
+  const players = (window.nnvizPlayers ??= new Map());
+  if (!players.has(data.name)) players.set(data.name, new Player());
+  const player = players.get(data.name);
+  player.send = (report) => setStateValue("report", report);
+  player.attach(parentElement.querySelector(".nnviz-player"));
+  player.receive(data);
+  if (!window.Plotly) loadPlotly(data.plotly).then(() => player.paint());
+}

@@ -1,0 +1,117 @@
+"""The one process that has TensorFlow, shared by all visitors.
+
+With TensorFlow in its own process, Streamlit would clear Keras's session, and collect garbage, on every
+rerun. The worker holds no state, so it can be replaced at any time: after a crash, or to give back the
+memory that compiling never returns.
+"""
+
+import itertools
+import os
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+import psutil
+from loky import BrokenProcessPool, ProcessPoolExecutor
+
+from nnviz.job import Job, Result, Shape, local_engine
+from nnviz.limits import MAX_WORKER_BYTES
+
+T = TypeVar("T")
+_COMPILE_SECONDS = 0.6
+_ATTEMPTS = 4
+
+
+class Cancelled(Exception):
+    """The caller no longer wants what it was waiting for."""
+
+
+class Worker:
+    def __init__(self) -> None:
+        self.ready = False  # whether TensorFlow has loaded
+        self.compiled: set[Shape] = set()
+        self._pool: ProcessPoolExecutor | None = None
+        self._turns = threading.Condition()
+        self._waiting: dict[int, Callable[[], float]] = {}
+        self._tickets = itertools.count()
+        self._busy = False
+
+    def train(self, job: Job, served: float = 0.0, wanted: Callable[[], bool] = lambda: True) -> Result:
+        """Whoever has been `served` the fewest seconds goes first, so a long run never holds up a new one."""
+        with self._turn(lambda: served + _COMPILE_SECONDS * (job.shape not in self.compiled), wanted):
+            result = self._call(local_engine, job)
+            self.compiled.add(job.shape)
+            self._renew_if_large()
+        return result
+
+    def call(self, function: Callable[[], T]) -> T:
+        """Anything else that needs TensorFlow."""
+        with self._turn(lambda: _COMPILE_SECONDS, lambda: True):
+            return self._call(function)
+
+    @contextmanager
+    def _turn(self, rank: Callable[[], float], wanted: Callable[[], bool]) -> Iterator[None]:
+        with self._turns:
+            ticket = next(self._tickets)
+            self._waiting[ticket] = rank
+            try:
+                while wanted() and (self._busy or min(self._waiting, key=lambda t: self._waiting[t]()) != ticket):
+                    self._turns.wait()
+            finally:
+                del self._waiting[ticket]
+            if not wanted():
+                self._turns.notify_all()
+                raise Cancelled
+            self._busy = True
+        try:
+            yield
+        finally:
+            with self._turns:
+                self._busy = False
+                self._turns.notify_all()
+
+    def _call(self, function: Callable[..., T], *arguments: Any) -> T:
+        for _ in range(_ATTEMPTS):
+            try:
+                if self._pool is None:
+                    # Unlike multiprocessing's spawn, loky does not import __main__, which is the app, again.
+                    self._pool = ProcessPoolExecutor(1, env={"OPENBLAS_NUM_THREADS": "1"})
+                    self._pid = self._pool.submit(_start, os.getpid()).result()
+                    self.ready = True
+                return self._pool.submit(function, *arguments).result()
+            except BrokenProcessPool:
+                self._discard()
+        raise ValueError("The training process keeps stopping, most likely for lack of memory on this server.")
+
+    def _renew_if_large(self) -> None:
+        try:
+            if psutil.Process(self._pid).memory_info().rss > MAX_WORKER_BYTES:
+                self._discard()
+        except psutil.Error:
+            self._discard()
+
+    def _discard(self) -> None:
+        if self._pool:
+            self._pool.shutdown(kill_workers=True)
+        self._pool, self.ready, self.compiled = None, False, set()
+
+
+def _start(server_pid: int) -> int:
+    threading.Thread(target=_leave_with, args=(psutil.Process(server_pid),), daemon=True).start()
+    import nnviz.engine  # noqa: F401
+
+    return os.getpid()
+
+
+def _leave_with(server: psutil.Process) -> None:
+    """A server that is killed cannot stop its worker, so the worker watches."""
+    try:
+        while server.is_running() and server.status() != psutil.STATUS_ZOMBIE:
+            time.sleep(0.5)
+    finally:
+        os._exit(0)
+
+
+WORKER = Worker()

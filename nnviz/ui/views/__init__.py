@@ -1,0 +1,1 @@
+"""The further views under the charts. Each is computed only while it is open."""
