@@ -11,18 +11,18 @@ from types import SimpleNamespace
 from typing import Any, Literal
 
 import numpy as np
-from scipy.special import erf, expit
+import scipy  # loads scipy.special only when it is first used
 
 Array = Any  # a NumPy array or a TensorFlow tensor
 
 NUMPY = SimpleNamespace(
     tanh=np.tanh,
-    sigmoid=expit,
+    sigmoid=lambda z: scipy.special.expit(z),
     exp=np.exp,
     log1p=np.log1p,
     sin=np.sin,
     cos=np.cos,
-    erf=erf,
+    erf=lambda z: scipy.special.erf(z),
     maximum=np.maximum,
     minimum=np.minimum,
     where=np.where,

@@ -77,7 +77,7 @@ def execute(job: Job) -> Result:
         batches = np.concatenate([batches, batches[:, :, :1].repeat(shape.batch_points - points, 2)], 2)
 
     probe = np.zeros((4, shape.probe_points), np.float32)
-    probe[0] = job.probe[0].x[0]
+    probe[0] = job.probe[0][0][0]
     start = 0
     for row, (x, y) in enumerate(job.probe, 2):
         part = slice(start, start := start + len(x))

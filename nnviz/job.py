@@ -7,7 +7,6 @@ from functools import cached_property
 import numpy as np
 
 from nnviz.network import Network
-from nnviz.samples import Points
 
 MAX_JOB_STEPS = 8192
 
@@ -56,7 +55,7 @@ class Job:
     first_row: int
     schedule: np.ndarray  # (steps, 3): each step's rate and Adam's two powers
     marks: np.ndarray  # after how many steps to report, ascending
-    probe: tuple[Points, Points]
+    probe: list[tuple[np.ndarray, np.ndarray]]  # x and y of the training and the test points to measure costs on
 
 
 # For each mark: the state (marks, 3, weights), and the training and test cost (marks, 2) in the model's units.

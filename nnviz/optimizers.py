@@ -81,7 +81,7 @@ OPTIMIZERS = {
             var=s.w.handle, m=s.a.handle, v=s.b.handle, beta1_power=s.beta1_power, beta2_power=s.beta2_power,
             lr=s.rate, beta1=s.beta1, beta2=s.beta2, epsilon=s.epsilon, grad=s.g),
         "AdamOptimizer", {"beta1": "beta1", "beta2": "beta2", "epsilon": "epsilon"}, 0.0, 0.03, "width",
-        r"\begin{aligned} m &\leftarrow \beta_1 m + (1-\beta_1) g, \quad"
+        r"\begin{aligned} m &\leftarrow \beta_1 m + (1-\beta_1) g, \quad "
         r"s \leftarrow \beta_2 s + (1-\beta_2) g^2 \\"
         r"w &\leftarrow w - \eta\, \tfrac{\sqrt{1-\beta_2^t}}{1-\beta_1^t}\, m / (\sqrt{s} + \epsilon)"
         r"\end{aligned}",
@@ -103,7 +103,7 @@ OPTIMIZERS = {
         {"initial_accumulator": "initial_accumulator_value", "ftrl_power": "learning_rate_power",
          "ftrl_l1": "l1_regularization_strength", "ftrl_l2": "l2_regularization_strength"},
         "initial_accumulator", 0.2, "root_curvature",
-        r"\begin{aligned} z &\leftarrow z + g - w\, (\sqrt{s + g^2} - \sqrt{s}) / \eta, \quad"
+        r"\begin{aligned} z &\leftarrow z + g - w\, (\sqrt{s + g^2} - \sqrt{s}) / \eta, \quad "
         r"s \leftarrow s + g^2 \\"
         r"w &\leftarrow -\operatorname{sign}(z) \max(0, |z| - \lambda_1) / (\sqrt{s} / \eta + 2\lambda_2)"
         r"\end{aligned}",

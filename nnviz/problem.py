@@ -84,7 +84,7 @@ class Problem:
             row,
             schedule,
             marks - start.step,
-            self.samples.probe,
+            [(x, y) for x, y in self.samples.probe],
         )
         states, costs = engine(job)
         costs = costs.astype(float) * self.samples.y_axis.spread**2

@@ -25,7 +25,7 @@ def errors(run: Run, edges: int, softness: float) -> Scene:
     counts = np.arange(1, MOST_EDGES + 1)
     costs = unit * np.array([_cost(train, int(count), 0) for count in counts])
     chosen = unit * _cost(train, edges, softness)
-    traces = [line("Sharp steps", counts, costs, POSITIVE), dots("On show", [edges], [chosen], POSITIVE, 12)]
+    traces = [line("Sharp steps", counts, costs, POSITIVE), dots("Your choice", [edges], [chosen], POSITIVE, 12)]
     top = max(costs.max(), chosen) or 1.0
     low = max(min(costs.min(), chosen), 1e-6 * top)
     return Scene(traces, layout(axis("Steps n", 0, MOST_EDGES), axis("Mean squared error", low, top, log=True)))

@@ -7,17 +7,18 @@ memory that compiling never returns.
 
 import itertools
 import os
+import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any, TypeVar
 
 import psutil
 from loky import BrokenProcessPool, ProcessPoolExecutor
 
 from nnviz.job import Job, Result, Shape, local_engine
-from nnviz.limits import MAX_WORKER_BYTES
+from nnviz.limits import MAX_WORKER_GROWTH
 
 T = TypeVar("T")
 _COMPILE_SECONDS = 0.6
@@ -78,19 +79,18 @@ class Worker:
                 if self._pool is None:
                     # Unlike multiprocessing's spawn, loky does not import __main__, which is the app, again.
                     self._pool = ProcessPoolExecutor(1, env={"OPENBLAS_NUM_THREADS": "1"})
-                    self._pid = self._pool.submit(_start, os.getpid()).result()
-                    self.ready = True
+                    self._process = psutil.Process(self._pool.submit(_start, os.getpid()).result())
+                    self._first_size, self.ready = self._process.memory_info().rss, True
                 return self._pool.submit(function, *arguments).result()
-            except BrokenProcessPool:
+            except (BrokenProcessPool, psutil.NoSuchProcess):
                 self._discard()
         raise ValueError("The training process keeps stopping, most likely for lack of memory on this server.")
 
     def _renew_if_large(self) -> None:
-        try:
-            if psutil.Process(self._pid).memory_info().rss > MAX_WORKER_BYTES:
+        with suppress(psutil.Error):  # it has just died, which the next call finds out
+            if self._process.memory_info().rss > self._first_size + MAX_WORKER_GROWTH:
                 self._discard()
-        except psutil.Error:
-            self._discard()
+                threading.Thread(target=self.call, args=(os.getpid,), daemon=True).start()
 
     def _discard(self) -> None:
         if self._pool:
@@ -100,8 +100,13 @@ class Worker:
 
 def _start(server_pid: int) -> int:
     threading.Thread(target=_leave_with, args=(psutil.Process(server_pid),), daemon=True).start()
+    # TensorFlow imports these if it can. Training needs none of them, and they would add a third to its memory.
+    unneeded = ("keras", "jax", "pandas", "h5py", "scipy.sparse")
+    sys.modules.update(dict.fromkeys(unneeded))  # type: ignore[arg-type]
     import nnviz.engine  # noqa: F401
 
+    for name in unneeded:
+        del sys.modules[name]
     return os.getpid()
 
 

@@ -51,6 +51,5 @@ def _finding(visit: Visit, finding: Finding) -> None:
 
 
 def _apply(visit: Visit, finding: Finding, change: str) -> None:
-    visit.started = True
-    visit.start(finding.fix, visit.data)
+    visit.watch(finding.fix, visit.data)
     visit.notice = f"Changed {change}" if change else ""

@@ -128,7 +128,7 @@ def _target(visit: Visit) -> None:
 
     def apply(target: str | None) -> None:
         if target == _OWN_DATA:
-            visit.view = "Your data"
+            visit.open("Your data")
         elif target:
             old = visit.experiment
             visit.pending["target"] = target

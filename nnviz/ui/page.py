@@ -106,7 +106,7 @@ def _view(visit: Visit) -> Charts:
         names = [visit.view] if visit.view else []
     else:
         names = list(VIEWS)
-        key = bind(visit, "view", visit.view, lambda name: setattr(visit, "view", name))
+        key = bind(visit, "views", visit.view, visit.open)
         st.pills("Further views", names, default=visit.view, key=key, label_visibility="collapsed")
     if visit.view not in names:
         return {}

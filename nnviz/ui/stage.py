@@ -77,11 +77,8 @@ def _player(visit: Visit, name: str, show: Show, charts: Charts, memory: _Memory
         if _hear(visit, report, memory, show, charts, follow):
             st.rerun()
         show.sync()
-        message = _message(report, memory, show, charts) | {
-            "name": name,
-            "follow": follow,
-            "plotly": _plotly_path(),
-        }
+        message = _message(report, memory, show, charts)
+        message |= {"name": name, "follow": follow, "scroll": visit.scroll, "plotly": _plotly_path()}
     mount = st.components.v2.component(
         "nnviz_stage", html=_source("html"), css=_source("css"), js=_source("stage"), isolate_styles=False
     )

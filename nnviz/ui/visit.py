@@ -12,7 +12,7 @@ from nnviz.link import Link
 from nnviz.run import Run, begin
 from nnviz.samples import Data
 from nnviz.server import budget
-from nnviz.server.playback import Batch, Playback
+from nnviz.server.playback import Batch, Playback, serials
 
 _PIN_DASHES = ("dash", "dot", "dashdot", "longdashdot")
 
@@ -30,6 +30,7 @@ class Visit:
         self.lesson: str | None = None
         self.lesson_seen = False
         self.view: str | None = None
+        self.scroll: tuple[int, str] | None = None  # a serial number, and what the page should bring into sight
         self.drawing = False
         self.previous: Overlay | None = None
         self.pins: list[Overlay] = []
@@ -55,6 +56,15 @@ class Visit:
     def value(self, name: str) -> Any:
         return self.pending.get(name, getattr(self.experiment, name))
 
+    def open(self, view: str | None) -> None:
+        self.view, self.scroll = view, (next(serials), "[class*=st-key-view-]")
+
+    def watch(self, experiment: Experiment, data: Data | None) -> None:
+        """Starts a run from one of the views, and brings the main charts into sight."""
+        self.start(experiment, data)
+        self.train()
+        self.scroll = next(serials), "[data-chart=fit]"
+
     @contextmanager
     def attempt(self) -> Iterator[None]:
         """Turns a refusal into a message. Whatever was on the page stays."""
@@ -62,7 +72,7 @@ class Visit:
         try:
             yield
         except ValueError as problem:
-            self.problems = [str(problem)]
+            self.problems, self.scroll = [str(problem)], (next(serials), "[data-testid=stAlert]")
 
     def follow(self, link: Link, problems: list[str]) -> None:
         self.hide, self.started = (), False

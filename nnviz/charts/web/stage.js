@@ -8,6 +8,12 @@ function loadPlotly(path) {
   return window.nnvizPlotly;
 }
 
+function scrollOnce([serial, selector]) {
+  if (serial <= window.nnvizScrolled) return;
+  window.nnvizScrolled = serial;
+  setTimeout(() => document.querySelector(selector)?.scrollIntoView({ block: "nearest", behavior: "smooth" }), 200);
+}
+
 export default function ({ parentElement, data, setStateValue }) {
   const players = (window.nnvizPlayers ??= new Map());
   if (!players.has(data.name)) players.set(data.name, new Player());
@@ -15,5 +21,6 @@ export default function ({ parentElement, data, setStateValue }) {
   player.send = (report) => setStateValue("report", report);
   player.attach(parentElement.querySelector(".nnviz-player"));
   player.receive(data);
+  if (data.scroll) scrollOnce(data.scroll);
   if (!window.Plotly) loadPlotly(data.plotly).then(() => player.paint());
 }

@@ -73,8 +73,7 @@ def _undo(visit: Visit) -> None:
 
 def _draw(visit: Visit, x: list[float], y: list[float]) -> None:
     experiment = visit.experiment if visit.drawing else replace(table.settings_for_data(visit), test_fraction=0)
-    visit.started = True
-    visit.start(experiment, Data(np.array(x, float), np.array(y, float)))
+    visit.watch(experiment, Data(np.array(x, float), np.array(y, float)))
     visit.drawing = True
     table.forget(visit)
 

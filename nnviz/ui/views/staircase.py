@@ -28,8 +28,7 @@ def show(visit: Visit) -> Charts:
         )
 
         def train() -> None:
-            visit.started = True
-            visit.start(replace(visit.experiment, init="staircase", hidden=(edges,), activation="sigmoid"), visit.data)
+            visit.watch(replace(visit.experiment, init="staircase", hidden=(edges,), activation="sigmoid"), visit.data)
 
         button(visit, "Start training from it", train, help="Makes each step one sigmoid unit, and trains them.")
     left, right = st.columns([3, 2])

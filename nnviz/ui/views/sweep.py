@@ -61,8 +61,7 @@ def show(visit: Visit) -> None:
 
     def play(x: float, y: float) -> None:
         if 0 <= (index := round(y) * len(labels[1]) + round(x)) < len(batch.results):
-            visit.started = True
-            visit.start(batch.experiments[index], visit.data)
+            visit.watch(batch.experiments[index], visit.data)
 
     def build() -> Any:
         return heat_map((SETTINGS[rows].label, SETTINGS[columns].label), (labels[0], labels[1]), batch.results, cost)

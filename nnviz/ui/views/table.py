@@ -82,8 +82,8 @@ def _use(visit: Visit, table: _Table, x: str, y: str, *, log_x: bool, log_y: boo
     )
     budget.claim(visit, "table", max(size, before))
     try:
-        visit.started = True
         visit.start(replace(settings_for_data(visit), log_x=log_x, log_y=log_y), data)
+        visit.train()
         before = visit.memory["table_bytes"] = size
     finally:
         budget.claim(visit, "table", before)
@@ -107,7 +107,7 @@ def show(visit: Visit) -> None:
         return
     frame, e = table.frame, visit.experiment
     active = visit.data is table.data
-    logs = {"log_x": e.log_x and active, "log_y": e.log_y and active}
+    logs: dict[str, Any] = {"log_x": e.log_x and active, "log_y": e.log_y and active}
     use = partial(_use, visit, table, x=table.x, y=table.y, **logs)
 
     def change(name: str, value: Any) -> None:
