@@ -28,6 +28,7 @@ TITLES = {
 _MOST_CHANGES = 3
 _ENOUGH_STEPS = Experiment().steps
 _MOST_STEPS = 100_000  # beyond this, more steps are no answer
+_AGAINST_UNDERFIT = ("bend", "steps", "scale", "spread", "higher_rate", "lower_rate", "wider", "adam")
 
 Changes = dict[str, Any]
 Symptom = tuple[str, str, tuple[str, ...]]  # kind, message, and the remedies that bear on it, the surest first
@@ -127,7 +128,6 @@ def _unit_symptoms(evidence: Evidence) -> Iterator[Symptom]:
 
 def _underfit_symptoms(evidence: Evidence) -> Iterator[Symptom]:
     run, recent = evidence.run, evidence.recent_costs
-    cost, reachable = run.now.costs[0], evidence.in_units(evidence.good_cost)
     if "lower_rate" in _rate_remedies(evidence) and (np.diff(recent) > 0.01 * recent[1:]).mean() > 0.2:
         yield (
             "unstable",
@@ -135,10 +135,16 @@ def _underfit_symptoms(evidence: Evidence) -> Iterator[Symptom]:
             f"{recent.max():.3g}. A rate of {run.learning_rate:g} steps across the valley instead of down it.",
             ("lower_rate", "decay"),
         )
-    everything = ("bend", "steps", "scale", "spread", "higher_rate", "lower_rate", "wider", "adam")
+    shape, pace = list(_shape_symptoms(evidence)), list(_pace_symptoms(evidence))
+    # Units that start well placed have only been given no time to bend; others may not get there at all.
+    untrained = evidence.can_bend and run.experiment.init == "spread" and _hurried(evidence)
+    yield from pace + shape if untrained else shape + pace
+
+
+def _shape_symptoms(evidence: Evidence) -> Iterator[Symptom]:
     curve, data = evidence.bentness
-    flat, bent_data = evidence.flatness, data > evidence.good_cost
-    if bent_data and curve < 0.1 * data and (flat > 0.01 or not evidence.can_bend):
+    flat = evidence.flatness
+    if data > evidence.good_cost and curve < 0.1 * data and (flat > 0.01 or not evidence.can_bend):
         reason = "The units' bends have not reached the places where the data turns"
         if not evidence.can_bend:
             reason = "Without a hidden layer that bends, it can be nothing else"
@@ -146,14 +152,21 @@ def _underfit_symptoms(evidence: Evidence) -> Iterator[Symptom]:
             "straight_line",
             f"The prediction is all but straight, and the best straight line leaves {data:.0%} of the variation "
             f"in y unexplained. {reason}.",
-            everything,
+            _AGAINST_UNDERFIT,
         )
     if flat < 0.2:
         yield (
             "constant",
             f"The prediction varies only {flat:.0%} as much as y does. Almost nothing about x reaches the output.",
-            everything,
+            _AGAINST_UNDERFIT,
         )
+
+
+def _pace_symptoms(evidence: Evidence) -> Iterator[Symptom]:
+    """Whether it is time or units that the run lacks."""
+    run, recent = evidence.run, evidence.recent_costs
+    cost, reachable = run.now.costs[0], evidence.in_units(evidence.good_cost)
+    could_fit = evidence.can_bend or evidence.bentness[1] <= evidence.good_cost
     fall = 1 - recent[-1] / recent[0]
     width = sum(run.network.hidden)
     best = evidence.best_cost(min(width + 1, MAX_WIDTH)) if evidence.can_bend else 0.0
@@ -162,11 +175,10 @@ def _underfit_symptoms(evidence: Evidence) -> Iterator[Symptom]:
         f"After {run.step:,} steps the cost is {cost:.3g}, where a good fit would be below {reachable:.2g}. "
         + (f"It fell by {fall:.0%} in the second half of the run, so training has not arrived yet." if fall > 0.02
            else "It hardly falls any more, so these steps are too small for so flat a stretch."),
-        everything,
+        _AGAINST_UNDERFIT,
     )  # fmt: skip
-    hurried = run.step < _ENOUGH_STEPS / 5 or "higher_rate" in _rate_remedies(evidence)
-    slow_first = hurried and evidence.cost > 2 * best
-    if slow_first and (evidence.can_bend or not bent_data):
+    slow_first = _hurried(evidence) and evidence.cost > 2 * best
+    if slow_first and could_fit:
         yield slow
     if best > evidence.good_cost:
         yield (
@@ -175,8 +187,12 @@ def _underfit_symptoms(evidence: Evidence) -> Iterator[Symptom]:
             f"enough to bring it below {reachable:.2g}. These points call for about {evidence.width_needed}.",
             ("wider", "scale", "spread", "higher_rate"),
         )
-    elif not slow_first and (evidence.can_bend or not bent_data):
+    elif not slow_first and could_fit:
         yield slow
+
+
+def _hurried(evidence: Evidence) -> bool:
+    return evidence.run.step < _ENOUGH_STEPS / 5 or "higher_rate" in _rate_remedies(evidence)
 
 
 def _rate_remedies(evidence: Evidence) -> dict[str, Changes]:
@@ -203,16 +219,17 @@ def _remedies(evidence: Evidence, e: Experiment) -> dict[str, Changes]:
     if e.hidden and e.hidden[0] < evidence.width_needed:
         least = min(evidence.width_needed, 8)
         remedies["wider"] = {"hidden": (evidence.width_needed, *(max(w, least) for w in e.hidden[1:]))}
-    if sum(e.hidden) > 2 * len(x) and max(e.hidden) > (enough := max(8, evidence.width_needed)):
+    if sum(e.hidden) > 2 * len(x) and max(e.hidden) > (enough := evidence.width_needed):
         remedies["narrower"] = {"hidden": tuple(min(width, enough) for width in e.hidden)}
     if e.steps < _ENOUGH_STEPS / 5:
         remedies["steps"] = {"steps": _ENOUGH_STEPS}
-    if e.optimizer != "adam":
+    if e.optimizer != "adam" and not (e.init == "spread" and _hurried(evidence)):
         remedies["adam"] = {"optimizer": "adam"} | ({"learning_rate": None} if e.learning_rate else {})
     if e.schedule == "constant":
         remedies["decay"] = {"schedule": "cosine"}
     if evidence.usual_l2 > 3 * evidence.run.l2:
-        remedies["more_penalty"] = {"l2": None}
+        # Above the automatic one, which has to suit runs that do not overfit, too.
+        remedies["more_penalty"] = {"l2": two_digits(3 * evidence.usual_l2)}
     remedies["less_penalty"] = ({"l1": 0} if e.l1 else {}) | (
         {"l2": None} if evidence.run.l2 > evidence.usual_l2 else {}
     )

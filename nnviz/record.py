@@ -10,6 +10,7 @@ import numpy as np
 from nnviz.limits import MAX_HISTORY_ROWS, MAX_SNAPSHOT_BYTES
 
 StretchKind = Literal["start", "extension", "edit", "branch"]
+_MOST_MARKS = 600  # that `_marks` gives for one stretch
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,7 @@ class Stretch:
 
 @lru_cache(maxsize=64)
 def _marks(length: int) -> np.ndarray:
-    """Every one of the first 50 steps, then round numbers ever further apart: 400 at the most."""
+    """Every one of the first 50 steps, then round numbers ever further apart."""
     strides = [digit * 10**power for power in range(6) for digit in (1, 2, 5)]
     marks = [0]
     while marks[-1] < length:
@@ -94,7 +95,7 @@ class Record:
     def thinned(self, boundaries: Iterable[int]) -> "Record":
         """Room for one more stretch. The steps at which stretches start are the last to go."""
         room = _snapshot_count(self.states[0].nbytes)
-        if len(self.steps) <= MAX_HISTORY_ROWS - 400 and len(self.states) <= room:
+        if len(self.steps) <= MAX_HISTORY_ROWS - _MOST_MARKS and len(self.states) <= room:
             return self
         firm = np.unique(list(boundaries))
         steps = np.union1d(_evenly(self.steps, MAX_HISTORY_ROWS // 2), firm)

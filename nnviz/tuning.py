@@ -9,6 +9,8 @@ from nnviz.network import Network
 from nnviz.optimizers import OPTIMIZERS
 from nnviz.samples import Samples
 
+_STRONGEST_L2 = 0.002  # a stronger penalty does not smooth the curve further, but flattens it
+
 
 def choose_l2(experiment: Experiment, samples: Samples) -> float:
     """More for noisy and few points, less for a wiggly curve.
@@ -22,9 +24,10 @@ def choose_l2(experiment: Experiment, samples: Samples) -> float:
         return 0.0  # nothing to overfit, or nothing to overfit with
     l2 = 25 * smooth.noise / probe.y.var() / len(samples.train.x) / (smooth.freedom**2 + 10)
     l2 /= max(1.0, smooth.freedom / 15) ** 2  # many turns need every unit steep
+    l2 /= 1 + l2 / _STRONGEST_L2
     l2 /= max(1.0, row.bend_width) ** 2  # a softer unit needs larger weights for the same curve
     l2 *= min(1.0, probe.y.var() * (np.ptp(probe.x) / 2) ** 2)  # so do small unscaled values
-    return two_digits(min(l2, 0.1))
+    return two_digits(l2)
 
 
 def choose_rate(experiment: Experiment, theta: np.ndarray, samples: Samples, l2: float) -> float:

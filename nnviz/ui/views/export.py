@@ -27,7 +27,7 @@ def _keras(run: Run) -> bytes:
 
 _FILES: list[tuple[str, str, Callable[[Run], str | bytes], str]] = [
     ("The whole run", "run.nnviz", _saved, "Settings, points, history and weights. Open it under Your data."),
-    ("Keras model", "model.keras", _keras, "Loads with keras.saving.load_model. Give it x as float64."),
+    ("Keras model", "model.keras", _keras, "For plain Keras. Call model(x): model.predict rounds x to float32."),
     (
         "NumPy function",
         "model.py",
