@@ -13,10 +13,13 @@ def seconds(action: Callable[[], object]) -> float:
     return time.perf_counter() - start
 
 
-def side_by_side(actions: Mapping[str, Callable[[], object]], rounds: int = 7) -> dict[str, float]:
-    """Each action's median seconds, warm. They take turns, so that a busy moment hits them all."""
-    times = [[seconds(action) for action in actions.values()] for _ in range(rounds + 1)]
-    return dict(zip(actions, np.median(times[1:], axis=0), strict=True))
+def side_by_side(actions: Mapping[str, Callable[[], object]], rounds: int = 9) -> dict[str, float]:
+    """Each action's median seconds. They take turns, so that a busy moment hits them all.
+
+    In its turn an action runs twice, and the second, warm time counts.
+    """
+    times = [[[seconds(action), seconds(action)][1] for action in actions.values()] for _ in range(rounds)]
+    return dict(zip(actions, np.median(times, axis=0), strict=True))
 
 
 def geometric_mean(values: Iterable[float]) -> float:

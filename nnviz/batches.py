@@ -13,7 +13,7 @@ from nnviz.samples import Points, Samples, Stream, draw, generator
 
 WHOLE_SET_POINTS = 4096  # a larger set trains on mini-batches
 MINI_BATCH_POINTS = 1024
-_BLOCK_POINTS = 2**17  # batches are made in NumPy, this many points at a time
+_BLOCK_POINTS = 2**18  # batches are made in NumPy, this many points at a time
 
 
 def batch_size(experiment: Experiment, training_points: int) -> int:
@@ -38,7 +38,7 @@ class Batches:
     def rows(self) -> int:
         """Batches in a block. With 1, that one batch is the whole set and serves every step."""
         whole = not self.fresh and self.size == len(self.samples.train.x)
-        return 1 if whole else int(np.clip(2 ** int(np.log2(_BLOCK_POINTS / self.size)), 2, 1024))
+        return 1 if whole else int(np.clip(2 ** int(np.log2(_BLOCK_POINTS / self.size)), 2, 4096))
 
     def block(self, number: int) -> np.ndarray:
         """Float32 of shape (rows, 2, size), in the model's units: x and y from step number × rows on."""

@@ -18,6 +18,7 @@ from nnviz.network import Network
 from nnviz.optimizers import HYPERPARAMETERS, OPTIMIZERS
 
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "2")
+os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0")  # XLA does not use them, and they print a notice
 import tensorflow as tf
 
 TENSORFLOW = SimpleNamespace(
@@ -50,7 +51,8 @@ _XLA_OPTIONS = (
 def _configure_xla() -> None:
     """XLA reads its flags once, from the environment, at its first compile."""
     theirs = os.environ.get("XLA_FLAGS", "")
-    os.environ["XLA_FLAGS"] = f"--xla_backend_extra_options={','.join(_XLA_OPTIONS)} {theirs}"
+    vectors = "--xla_cpu_prefer_vector_width=512"  # where the processor has them
+    os.environ["XLA_FLAGS"] = f"{vectors} --xla_backend_extra_options={','.join(_XLA_OPTIONS)} {theirs}"
     tf.function(tf.negative, jit_compile=True, autograph=False)(tf.zeros(1))
     os.environ["XLA_FLAGS"] = theirs
 
@@ -130,9 +132,8 @@ def _compile(shape: Shape) -> Callable[..., Any]:
             )
 
         def step(i: Any, batch: Any, timing: Any) -> tuple[Any, Any, Any]:
-            x, y = tf.unstack(batch if shape.batch_rows > 1 else batches[0])
             theta = w.read_value()
-            g = network.gradient(theta, x, y, share, TENSORFLOW) * real
+            g = _gradient(shape, theta, batch if shape.batch_rows > 1 else batches[0], share) * real
             g += l1 * tf.sign(theta) + l2 * theta
             rate, power1, power2 = tf.unstack(timing)
             s = SimpleNamespace(w=w, a=a, b=b, g=g, rate=rate, beta1_power=power1, beta2_power=power2, **hyper)
@@ -158,6 +159,20 @@ def _compile(shape: Shape) -> Callable[..., Any]:
         tf.TensorSpec((3 + shape.max_marks,), tf.int32),
     )
     return function
+
+
+def _gradient(shape: Shape, theta: Any, batch: Any, share: Any) -> Any:
+    """Summed over tiles of the batch, each small enough for its activations to stay in the fastest cache."""
+    count = shape.batch_points // shape.tile_points
+    if count == 1:
+        return shape.network.gradient(theta, *tf.unstack(batch), share, TENSORFLOW)
+    tiles = tf.stack([tf.reshape(row, (count, -1)) for row in (*tf.unstack(batch), share)], 1)
+
+    def add_tile(i: Any, tile: Any, total: Any) -> tuple[Any, Any, Any]:
+        total += shape.network.gradient(theta, *tf.unstack(tile), TENSORFLOW)
+        return i + 1, tf.gather(tiles, (i + 1) % count), total
+
+    return tf.while_loop(lambda i, *_: i < count, add_tile, (0, tiles[0], tf.zeros_like(theta)))[2]
 
 
 def _branch(update: Callable[[Any, Any], object], inputs: SimpleNamespace) -> Callable[[], int]:

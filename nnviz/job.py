@@ -1,5 +1,6 @@
 """A piece of training, as plain arrays that can be sent to another process and sent again."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,6 +10,7 @@ import numpy as np
 from nnviz.network import Network
 
 MAX_JOB_STEPS = 8192
+_TILE_CELLS = 8192  # units × points, in float32 about the size of a first-level cache
 
 
 def step_work(network: Network, points: int) -> int:
@@ -33,9 +35,18 @@ class Shape:
 
     @staticmethod
     def of(network: Network, batch_rows: int, batch_points: int, probe_points: int) -> "Shape":
-        hidden = tuple(round_up(max(width, 8), 2, 3) for width in network.hidden)
+        digits = 3 if len(network.hidden) == 1 else 4  # between two layers, padding costs twice
+        hidden = tuple(round_up(max(width, 8), 2, digits) for width in network.hidden)
         points = [round_up(count, 32 if batch_rows == 1 else 8, 4) for count in (batch_points, probe_points)]
         return Shape(Network(hidden, network.activation), batch_rows, *points)
+
+    @property
+    def tile_points(self) -> int:
+        """How many points go through the network at a time. The products of deeper layers are fastest whole."""
+        hidden = self.network.hidden
+        if len(hidden) != 1 or hidden[0] * self.batch_points <= 2 * _TILE_CELLS:
+            return self.batch_points
+        return math.gcd(self.batch_points, 1 << (_TILE_CELLS // hidden[0]).bit_length() - 1)
 
     @cached_property
     def max_marks(self) -> int:

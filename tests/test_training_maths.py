@@ -124,6 +124,12 @@ def test_compiled_network_matches_tensorflow(activation, hidden):
     assert_follows_reference(e, lambda rate: v1.MomentumOptimizer(rate, 0.9))
 
 
+def test_a_batch_that_goes_through_in_tiles_matches_tensorflow():
+    e = replace(SMALL, optimizer="momentum", hidden=(50,), samples=777, learning_rate=0.001, steps=8)
+    assert nnviz.train(e, until=0).problem.shape.tile_points < 700
+    assert_follows_reference(e, lambda rate: v1.MomentumOptimizer(rate, 0.9))
+
+
 def test_ftrl_goes_on_from_the_weights_on_show():
     run = nnviz.train(replace(SMALL, optimizer="ftrl"), until=20)
     edited = run.edit(output_bias=[3.0])
