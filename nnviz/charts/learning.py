@@ -25,6 +25,7 @@ from nnviz.run import Run
 CURVE_POINTS = 360
 STEP_ZERO = 0.4  # where step 0 sits on a logarithmic axis
 REVEALED = "revealed"  # such a trace is drawn only as far as the step on show
+_TURN_LABEL = {"textposition": "end", "textangle": -90, "xanchor": "right", "yanchor": "top", "font": {"size": 11}}
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,7 +83,7 @@ def cost(run: Run, overlays: Sequence[Overlay] = ()) -> Scene:
     )
     turns = [
         {"type": "line", "x0": max(s.start, first), "x1": max(s.start, first), "yref": "paper", "y0": 0, "y1": 1}
-        | {"line": {"color": FAINT, "width": 1}, "label": {"text": s.kind, "textposition": "end", "font": {"size": 11}}}
+        | {"line": {"color": FAINT, "width": 1}, "label": {"text": s.kind} | _TURN_LABEL}
         for s in run.stretches[1:][-8:]
     ]
     return Scene([*traces, *noise_floor(run, first, end)], layout(step_axis(end, log), cost_axis(drawn), shapes=turns))
@@ -107,7 +108,7 @@ def cost_axis(runs: Sequence[Run]) -> dict[str, Any]:
     costs = costs[costs > 0]
     first = max(run.record.costs[0, 0], run.samples.variance) or 1.0
     high = max(2 * first, min(costs.max(initial=first), first * (1e6 if all(r.diverged for r in runs) else 10)))
-    expected = _floor(run) / 2 or first * (1e-2 if run.samples.own else 1e-3)
+    expected = _floor(run) / 2 or first * (0.1 if run.samples.own else 1e-3)
     low = max(min(costs.min(initial=first), expected), 1e-16 * first)
     title = "Cost (mean squared error" + " of log₁₀ y" * run.experiment.log_y + ")"
     low, high = 10 ** (np.floor(2 * np.log10(low)) / 2), 10 ** (np.ceil(2 * np.log10(high)) / 2)

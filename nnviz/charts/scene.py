@@ -59,7 +59,15 @@ def axis(title: str, low: float, high: float, *, log: bool = False, pad: float =
         "type": "log" if log else "linear",
         "range": [float(low - margin), float(high + margin)],
         "hoverformat": ".5~g",
-    } | ({"dtick": int(np.ceil((high - low) / 7))} if log and high - low >= 2 else {})
+    } | (_decades(low - margin, high + margin) if log and high - low >= 2 else {})
+
+
+def _decades(low: float, high: float) -> dict[str, Any]:
+    """Ticks at powers of ten, written out where they are short."""
+    powers = range(int(np.ceil(low)), int(np.floor(min(high, 308))) + 1, int(np.ceil((high - low) / 8)))
+    short = all(-4 <= power <= 5 for power in powers)
+    labels = [f"{10.0**power:,g}" if short else f"10<sup>{power}</sup>".replace("-", "−") for power in powers]
+    return {"tickvals": [10.0**power for power in powers], "ticktext": labels}
 
 
 def x_axis(samples: Samples, x: np.ndarray) -> dict[str, Any]:

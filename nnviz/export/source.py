@@ -28,8 +28,6 @@ def numpy_function(run: Run) -> str:
     return f"""\
 {"import math" + chr(10) * 2 if "math." in activation else ""}import numpy as np
 
-{_layers(run, run.theta)}
-
 
 def predict(x):
     # From {samples.names[0]!a} to {samples.names[1]!a}, in their own units.
@@ -41,6 +39,9 @@ def predict(x):
     kernel, bias = LAYERS[-1]
     y = (z @ np.array(kernel) + bias).reshape(x.shape)
     return {_to_user("y", samples.y_axis)}
+
+
+{_layers(run, run.theta)}
 """
 
 

@@ -14,20 +14,19 @@ from nnviz.ui.widgets import button
 def question(visit: Visit) -> None:
     if visit.lesson:
         lesson = LESSONS[visit.lesson]
+        if not visit.lesson_seen and visit.playback.at_end and visit.experiment == lesson.experiment:
+            visit.lesson_seen = True
+            visit.scroll_to(".st-key-verdict")
         hint = "" if visit.lesson_seen else " *Make your guess, then press Train.*"
         st.info(f"**{lesson.title}.** {lesson.question}{hint}", icon=":material/school:")
 
 
 def verdict(visit: Visit) -> None:
-    at_end = visit.playback.at_end
     if visit.notice:
         st.success(visit.notice, icon=":material/check:")
-    if visit.lesson:
-        lesson = LESSONS[visit.lesson]
-        visit.lesson_seen |= at_end and visit.experiment == lesson.experiment and not visit.data
-        if visit.lesson_seen:
-            st.info(f"**What happened.** {lesson.explanation}", icon=":material/lightbulb:")
-    if not at_end:
+    if visit.lesson and visit.lesson_seen:
+        st.info(f"**What happened.** {LESSONS[visit.lesson].explanation}", icon=":material/lightbulb:")
+    if not visit.playback.at_end:
         return
     if visit.memory.get("diagnosed") != visit.playback.film:
         visit.memory |= {"diagnosed": visit.playback.film, "findings": diagnose(visit.run)}

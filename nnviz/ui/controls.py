@@ -21,7 +21,7 @@ _EXAMPLES = {"Default": Experiment()} | {f"Classic {name}": preset for name, pre
 _OWN_DATA = "Your own data…"
 _MAIN = ("noise", "activation", "optimizer")  # these have no second control among the folded settings
 _SLIDER_WIDTH = 128
-_GROUPS = ("Formula", "Data", "Network", "Training", "Optimizer")
+_GROUPS = ("Training", "Network", "Formula", "Data", "Optimizer")
 
 
 def header(visit: Visit) -> None:

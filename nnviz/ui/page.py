@@ -47,7 +47,7 @@ def show() -> None:
             coach.question(visit)
         bar = _transport(visit)
         charts = _main_charts(visit)
-        with st.container():
+        with st.container(key="verdict"):
             st.caption(controls.summary(visit))
             coach.verdict(visit)
         try:

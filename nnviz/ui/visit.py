@@ -14,7 +14,7 @@ from nnviz.samples import Data
 from nnviz.server import budget
 from nnviz.server.playback import Batch, Playback, serials
 
-_PIN_DASHES = ("dash", "dot", "dashdot", "longdashdot")
+_PIN_DASHES = ("dash", "dot", "dashdot", "12px,3px,3px,3px,3px,3px")
 
 
 class Visit:
@@ -56,14 +56,18 @@ class Visit:
     def value(self, name: str) -> Any:
         return self.pending.get(name, getattr(self.experiment, name))
 
+    def scroll_to(self, selector: str) -> None:
+        self.scroll = next(serials), selector
+
     def open(self, view: str | None) -> None:
-        self.view, self.scroll = view, (next(serials), "[class*=st-key-view-]")
+        self.view = view
+        self.scroll_to("[class*=st-key-view-]")
 
     def watch(self, experiment: Experiment, data: Data | None) -> None:
         """Starts a run from one of the views, and brings the main charts into sight."""
         self.start(experiment, data)
         self.train()
-        self.scroll = next(serials), "[data-chart=fit]"
+        self.scroll_to("[data-chart=fit]")
 
     @contextmanager
     def attempt(self) -> Iterator[None]:
@@ -72,7 +76,8 @@ class Visit:
         try:
             yield
         except ValueError as problem:
-            self.problems, self.scroll = [str(problem)], (next(serials), "[data-testid=stAlert]")
+            self.problems = [str(problem)]
+            self.scroll_to("[data-testid=stAlert]")
 
     def follow(self, link: Link, problems: list[str]) -> None:
         self.hide, self.started = (), False
@@ -103,7 +108,8 @@ class Visit:
         if run.samples.data is old.samples.data:
             self.previous = Overlay("Previous run", old.summary()) if old.step else self.previous
         else:  # what was made of other points says nothing about these
-            self.previous, self.pins, self.drawing = None, [], False
+            self.previous, self.drawing, self.lesson = None, False, None
+            self.unpin()
             for name in list(self.batches):
                 self.set_batch(name, None)
 
@@ -137,7 +143,7 @@ class Visit:
             self.playback.still.branch(optimizer=optimizer, learning_rate=learning_rate, train=False),
             playing=True,
         )
-        self.previous = Overlay("Without the branch", old.summary(), "longdash")
+        self.previous = Overlay("Without the branch", old.summary(), "6px,3px")
 
     def pin(self) -> None:
         free = [(f"Pin {i}", dash) for i, dash in enumerate(_PIN_DASHES, 1) if dash not in [p.dash for p in self.pins]]

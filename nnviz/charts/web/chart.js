@@ -2,6 +2,7 @@
 
 const STILL = { transition: { duration: 0 }, frame: { duration: 0, redraw: false }, mode: "immediate" };
 const CONFIG = { displayModeBar: false, doubleClick: false };
+const NARROW_PX = 400;
 
 function unpack(values) {
   if (Array.isArray(values)) return values;
@@ -90,6 +91,7 @@ class Chart {
     this.changesAt(step).forEach((change, trace) => Object.assign(data[trace], change));
     layout.font.family = getComputedStyle(element).fontFamily;
     layout.legend.uirevision = "always";
+    if (element.clientWidth < NARROW_PX) Object.assign(layout.legend, { x: -0.18, font: { size: 11 } });
     layout.uirevision += this.resets;
     if (matchMedia("(pointer: coarse)").matches) layout.dragmode = false; // a swipe scrolls the page
     if (element._transitionData) element._transitionData._frameQueue = []; // frames of the figure before

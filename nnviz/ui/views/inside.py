@@ -18,7 +18,7 @@ _CHARTS = {
     "Units": (
         inside.units,
         "Each thin line is one unit of the last layer, times its weight. With the output bias they add up to the "
-        "prediction. Grey units are dead or saturated: they have stopped learning.",
+        "prediction. Grey units are dead or saturated: they have stopped learning, which in a good fit is harmless.",
     ),
     "Network": (
         inside.diagram,

@@ -93,10 +93,7 @@ def _use(visit: Visit, table: _Table, x: str, y: str, *, log_x: bool, log_y: boo
         for reason, rows in points.left_out.items()
     )
     decades = (not dates and tables.spans_decades(numbers), tables.spans_decades(points.y))
-    visit.memory["table"], visit.lesson = (
-        replace(table, x=x, y=y, data=data, left_out=left_out, decades=decades),
-        None,
-    )
+    visit.memory["table"] = replace(table, x=x, y=y, data=data, left_out=left_out, decades=decades)
 
 
 def show(visit: Visit) -> None:
