@@ -165,11 +165,11 @@ def _gradient(shape: Shape, theta: Any, batch: Any, share: Any) -> Any:
     """Summed over tiles of the batch, each small enough for its activations to stay in the fastest cache."""
     count = shape.batch_points // shape.tile_points
     if count == 1:
-        return shape.network.gradient(theta, *tf.unstack(batch), share, TENSORFLOW)
+        return shape.network.gradient(theta, batch[0], batch[1], share, TENSORFLOW)
     tiles = tf.stack([tf.reshape(row, (count, -1)) for row in (*tf.unstack(batch), share)], 1)
 
     def add_tile(i: Any, tile: Any, total: Any) -> tuple[Any, Any, Any]:
-        total += shape.network.gradient(theta, *tf.unstack(tile), TENSORFLOW)
+        total += shape.network.gradient(theta, tile[0], tile[1], tile[2], TENSORFLOW)
         return i + 1, tf.gather(tiles, (i + 1) % count), total
 
     return tf.while_loop(lambda i, *_: i < count, add_tile, (0, tiles[0], tf.zeros_like(theta)))[2]

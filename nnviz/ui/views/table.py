@@ -108,7 +108,8 @@ def show(visit: Visit) -> None:
     use = partial(_use, visit, table, x=table.x, y=table.y, **logs)
 
     def change(name: str, value: Any) -> None:
-        use(**{name: value} | ({f"log_{name}": False} if name in ("x", "y") else {}))
+        linear: dict[str, Any] = {f"log_{name}": False} if name in ("x", "y") else {}
+        use(**{name: value}, **linear)
 
     if assumed := frame.attrs.get("assumed"):
         _ask(visit, table.source, assumed)
