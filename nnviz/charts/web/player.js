@@ -25,7 +25,10 @@ class Player {
       this.position = Math.min(Number(event.target.value), this.last());
       this.paint();
     };
-    this.part("scrub").onchange = () => this.later(120);
+    this.part("scrub").onchange = () => {
+      this.sent = null; // so that an answer that was on its way does not count as the server being up to date
+      this.later(120);
+    };
   }
 
   part(name) {

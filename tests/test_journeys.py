@@ -1,0 +1,328 @@
+"""Whole journeys in real Chromium, against the real server."""
+
+import io
+import os
+import re
+from dataclasses import replace
+from urllib.parse import parse_qsl, urlsplit
+
+import numpy as np
+import psutil
+import pytest
+from playwright.sync_api import expect
+
+import nnviz
+from nnviz import Experiment, link
+from tests.browser import CHROMIUM, Visitor, chromium, serve
+from tests.helpers import assert_same_run
+
+pytestmark = pytest.mark.skipif(not CHROMIUM and not os.environ.get("CI"), reason="Chromium is not on the PATH")
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as browser:
+        yield browser
+
+
+@pytest.fixture(scope="module")
+def server():
+    with serve() as server:
+        yield server
+
+
+@pytest.fixture
+def visit(browser, server):
+    visitors = []
+
+    def open_page(query="", **more):
+        visitors.append(Visitor(browser, **more))
+        return visitors[-1].open(server.url + query)
+
+    yield open_page
+    for visitor in visitors:
+        crashes = visitor.page.get_by_test_id("stException").all_inner_texts()
+        visitor.page.close()
+        assert visitor.errors == crashes == []
+
+
+def shows(visitor, run):
+    """Waits until the chart holds the library's prediction."""
+    x = run.samples.grid(len(visitor.trace("Prediction")[0]))
+    visitor.page.wait_for_function(
+        """([y, within]) => document.querySelector("[data-chart=fit]").data.at(-1).y.length === y.length
+            && document.querySelector("[data-chart=fit]").data.at(-1).y.every((v, i) => Math.abs(v - y[i]) < within)""",
+        arg=[run.predict(x).tolist(), 1e-5 * np.ptp(run.samples.train.y)],
+    )
+
+
+def in_address(visitor):
+    return link.decode(dict(parse_qsl(urlsplit(visitor.page.url).query)))[0].experiment
+
+
+@pytest.mark.parametrize("size", [(1366, 768), (390, 844)])
+def test_the_first_screen_fits(visit, size):
+    v = visit(size=size)
+    last = v.page.locator("[data-chart=cost]" if size[0] > 1000 else "[data-chart=fit]").bounding_box()
+    assert last["y"] + last["height"] <= size[1]
+    assert v.page.get_by_test_id("stMain").evaluate("main => main.scrollWidth <= main.clientWidth")
+    assert len(v.trace("Training points")[0]) == 270 and v.player("p.wholeStep()") == 0
+
+
+def test_train_pause_step_scrub_and_go_further(visit):
+    v, run = visit(), nnviz.train()
+    chart = v.page.locator("[data-chart=fit] .main-svg").first.element_handle()
+    v.press("Single step")
+    v.press("Single step")
+    shows(v, run.at(2))
+    v.press("Train")
+    v.until("p.wholeStep() > 100")
+    v.press("Pause")
+    step = v.player("p.wholeStep()")
+    v.press("Single step")
+    shows(v, run.at(step + 1))
+    v.press("Play")
+    v.finish()
+    shows(v, run)
+    v.sees(f"{run.now.costs[1]:#.3g}")
+    v.page.get_by_label("Timeline").fill("7")
+    shows(v, run.at(7))
+    v.page.get_by_label("Timeline").press("End")
+    v.press("Train further")
+    v.finish()
+    shows(v, run.extend())
+    v.press("Reset")
+    shows(v, run.at(0))
+    assert chart.evaluate("svg => svg.isConnected")
+
+
+def test_zoom_legend_and_hover_work_while_it_plays(visit):
+    v = visit()
+    v.page.get_by_label("Speed").select_option("0.25")
+    v.press("Train")
+    v.until("p.position > 1")
+    fit = v.page.locator("[data-chart=fit]")
+    fit.locator(".legendtoggle").nth(1).click()
+    box = fit.bounding_box()
+    v.page.mouse.move(box["x"] + 200, box["y"] + 100)
+    v.page.mouse.down()
+    v.page.mouse.move(box["x"] + 500, box["y"] + 350, steps=5)
+    v.page.mouse.up()
+    v.until(f"p.position > {v.player('p.position')} + 2")
+    assert np.ptp(fit.evaluate("chart => chart._fullLayout.xaxis.range")) < 5
+    assert fit.evaluate("chart => chart.data[1].visible") == "legendonly"
+    for y in range(100, 350, 10):
+        v.page.mouse.move(box["x"] + 400, box["y"] + y)
+        v.page.wait_for_timeout(60)
+        if fit.locator(".hovertext").count():
+            break
+    expect(fit.locator(".hovertext")).to_be_visible()
+    assert v.player("p.playing")
+
+
+def test_a_typed_formula_trains_by_itself_and_survives_a_reload(visit):
+    v = visit("?preset=parabola")
+    v.button("Train").press("Enter")
+    v.finish()
+    shows(v, nnviz.train(nnviz.PRESETS["parabola"]))
+    v.type("Target function", "log(x)")
+    v.sees("undefined from x = -1 to 0")
+    v.type("Target function", "x^3")
+    v.finish()
+    e = in_address(v)
+    assert (e.target, e.activation) == ("x^3", "relu") and v.trace("Previous run")
+    shows(v, nnviz.train(e))
+    v.open(v.page.url).press("Train")
+    v.finish()
+    shows(v, nnviz.train(e))
+
+
+def test_fifty_fast_changes_end_with_the_last(visit):
+    v = visit()
+    v.press("Train")
+    v.until("p.playing")
+    v.player("(old => { p.receive = m => { (window.films ??= []).push(m.film); old(m) } })(p.receive.bind(p))")
+    for _ in range(50):
+        v.page.get_by_role("slider", name="Noise").press("ArrowRight")
+        v.page.wait_for_timeout(int(np.random.default_rng(_).choice([20, 80, 260])))
+    v.page.wait_for_url(re.compile(r"noise=0\.6&"))
+    v.player("p.speed = 20")
+    shows(v, nnviz.train(Experiment(noise=0.6)))
+    films = v.page.evaluate("films")
+    assert films == sorted(films) and len(set(films)) > 5
+
+
+def test_a_lesson_waits_explains_and_its_fix_applies(visit):
+    v = visit("?lesson=rate")
+    v.sees("Make your guess")
+    expect(v.page.get_by_text("What happened")).to_have_count(0)
+    v.press("Train")
+    v.finish()
+    v.sees("What happened")
+    v.sees("The run diverged")
+    v.press("Apply the fix")
+    v.sees("Changed ")
+    v.finish()
+    np.testing.assert_allclose(v.trace("Prediction")[1], 0.4 * np.array(v.trace("Prediction")[0]), atol=0.05)
+
+
+def test_a_teachers_link_works_embedded_with_controls_hidden(visit, server):
+    v = visit("?activation=relu")
+    v.view("Share")
+    v.pick("Controls to hide", "Activation")
+    frame = v.page.locator("code").filter(has_text=re.compile("<iframe.*hide=activation"))
+    course = frame.inner_text()
+    v.page.route(server.url + "course", lambda route: route.fulfill(body=course, content_type="text/html"))
+    v.page.goto(server.url + "course")
+    inside = v.page.frame_locator("iframe")
+    inside.get_by_role("button", name="Train", exact=True).click()
+    expect(inside.get_by_text("5,000", exact=True)).to_be_visible()
+    expect(inside.get_by_text(f"{nnviz.train(Experiment(activation='relu')).now.costs[0]:#.3g}").first).to_be_visible()
+    expect(inside.get_by_role("combobox", name="Activation")).to_have_count(0)
+
+
+def test_a_bad_link_stays_text_and_leaves_a_working_page(visit):
+    v = visit("?hidden=<img src=x>&![a](b)=1&noise=0.3")
+    v.sees("hidden must be")
+    v.sees("'![a](b)' is not a setting")
+    expect(v.page.get_by_test_id("stAlert").locator("img, a")).to_have_count(0)
+    v.press("Train")
+    v.finish()
+    shows(v, nnviz.train(Experiment(noise=0.3)))
+
+
+def test_the_inside_follows_the_run_and_a_weight_can_be_edited(visit):
+    v, run = visit("?hidden=4&steps=300"), nnviz.train(Experiment(hidden=(4,), steps=300))
+    v.view("Inside the network")
+    v.drawn("Units")
+    v.press("Train")
+    v.finish()
+    shows(v, run)
+    x, y = v.trace("Their sum: the prediction", "Units")
+    np.testing.assert_allclose(y, run.predict(x), atol=1e-5)
+    for part in ("Network", "Residuals", "Beyond"):
+        v.page.get_by_role("radio", name=part, exact=True).click()
+        v.drawn(part)
+    v.page.get_by_role("radio", name="Weights").click()
+    v.sees("The weights at step 300")
+    cell = v.page.get_by_test_id("stDataFrame").nth(1)
+    cell.click(position={"x": 60, "y": 50})
+    v.page.wait_for_timeout(300)
+    v.page.keyboard.press("Enter")
+    v.page.locator(".gdg-input").fill("2.5")
+    v.page.keyboard.press("Enter")
+    shows(v, run.edit(output_bias=2.5))
+    v.press("Train")
+    v.finish()
+    shows(v, run.edit(output_bias=2.5).extend())
+
+
+def test_map_cell_race_and_branch(visit):
+    v, e = visit("?steps=300"), Experiment(steps=300)
+    v.view("Map")
+    v.press("Compute the map")
+    v.drawn("map")
+    v.until("!p.message.busy", "map")
+    area = v.page.locator("[data-chart=map] .nsewdrag")
+    box = area.bounding_box()
+    area.click(position={"x": box["width"] * 3.5 / 12, "y": box["height"] * 1.5 / 7}, force=True)
+    v.finish()
+    run = nnviz.train(replace(e, optimizer="momentum", learning_rate=0.003))
+    shows(v, run)
+    assert v.page.locator("[data-chart=map]").evaluate("c => c.data[0].z[1][3]") == np.log10(run.now.costs[0])
+
+    v.view("Race")
+    v.pick("Learning rates", "best from the map")
+    v.page.get_by_role("slider", name="Seeds").press("ArrowRight")
+    v.page.wait_for_timeout(600)
+    v.press("Start the race")
+    v.finish("race")
+    v.sees("each band runs from the best seed to the worst")
+    assert len(v.trace("RMSProp", "race-fit")[1]) > 100
+
+    v.view("Pin and branch")
+    v.page.get_by_label("Timeline").first.fill("20")
+    v.pick("Go on with", "RMSProp")
+    v.page.wait_for_timeout(600)
+    v.press("Continue from this step")
+    v.finish()
+    shows(v, run.at(20).branch(optimizer="rmsprop"))
+    assert v.trace("Without the branch")
+
+
+def test_a_table_goes_in_and_the_run_comes_out_and_back(visit, tmp_path):
+    rows = "".join(f"{day:02}/03/2024;{day**2},5\n" for day in range(1, 13))
+    content = f"Messung\n\nTag;<b>Höhe</b> *m*\n{rows}12/03/2024;n/a\n".encode("cp1252")
+    v = visit()
+    v.view("Your data")
+    v.upload("heights.csv", content)
+    v.page.get_by_role("button", name=re.compile("day first", re.I)).click()
+    v.sees("Using 12 of 13 rows")
+    v.finish()
+    table = nnviz.read_table(io.BytesIO(content), dayfirst=True).dropna()
+    run = nnviz.train(data=(table.iloc[:, 0], table.iloc[:, 1]))
+    shows(v, run)
+    expect(v.page.locator("[data-chart=fit] .ytitle")).to_have_text("<b>Höhe</b> *m*")
+    expect(v.page.locator("[data-chart=fit] .xtick").first).to_contain_text("Mar")
+    assert "Tag" not in v.page.url
+
+    v.upload("picture.png", b"\x89PNG\r\n\x1a\n" + bytes(100))
+    expect(v.page.get_by_test_id("stAlertContentError")).to_be_visible()
+    shows(v, run)
+
+    v.view("Export")
+    saved, replay = v.download("The whole run"), v.download("Replay")
+    assert_same_run(nnviz.load(io.BytesIO(saved)), run)
+    assert v.download("Keras model").startswith(b"PK")
+    other = visit()
+    assert len(other.trace("Training points")[0]) == 270
+    other.view("Your data")
+    other.upload("mine.nnviz", saved)
+    shows(other, run)
+
+    (tmp_path / "replay.html").write_bytes(replay)
+    other.page.context.set_offline(True)
+    other.open((tmp_path / "replay.html").as_uri())
+    other.page.get_by_label("Speed").select_option("20")
+    shows(other, run)
+
+
+def test_points_can_be_clicked_onto_the_chart(visit):
+    v = visit()
+    v.view("Your data")
+    v.press("Click points onto the chart")
+    v.sees("Click in the chart")
+    v.finish()
+    area = v.page.locator("[data-chart=fit] .nsewdrag")
+    box = area.bounding_box()
+    area.click(position={"x": box["width"] / 2, "y": box["height"] / 10}, force=True)
+    v.finish()
+    assert sorted(v.trace("Training points")[0]) == pytest.approx([0, 5, 10], abs=0.05)
+    assert max(v.trace("Prediction")[1]) > 8
+
+
+def test_a_killed_worker_and_a_lost_connection_lose_nothing(visit, server):
+    e = Experiment(steps=400_000)
+    v = visit("?steps=400000")
+    v.page.add_init_script(
+        "WebSocket = class extends WebSocket { constructor(...a) { super(...a); window.line = this } }"
+    )
+    v.open(v.page.url).press("Train")
+    v.until("p.message.status.startsWith('Computed')")
+    server.worker().kill()
+    v.page.evaluate("line.close()")
+    v.finish()
+    shows(v, nnviz.train(e))
+
+
+@pytest.mark.parametrize("stop", ["terminate", "kill"])
+def test_stopping_the_server_leaves_no_process(browser, stop):
+    with serve() as server:
+        v = Visitor(browser).open(server.url + "?steps=1000000")
+        v.press("Train")
+        v.until("p.position > 1")
+        family = server.family()
+        getattr(server, stop)()
+        alive = psutil.wait_procs(family, timeout=20)[1]
+        v.page.close()
+        assert len(family) > 1 and [p for p in alive if p.status() != psutil.STATUS_ZOMBIE] == []
