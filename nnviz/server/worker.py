@@ -23,6 +23,10 @@ from nnviz.limits import MAX_WORKER_GROWTH
 T = TypeVar("T")
 _COMPILE_SECONDS = 0.6
 _ATTEMPTS = 4
+_ENVIRONMENT = {
+    "OPENBLAS_NUM_THREADS": "1",
+    "LOKY_MAX_MEMORY_LEAK_SIZE": "1e15",  # or loky would replace the process unannounced, with all that is compiled
+}
 
 
 class Cancelled(Exception):
@@ -50,7 +54,9 @@ class Worker:
     def call(self, function: Callable[[], T]) -> T:
         """Anything else that needs TensorFlow."""
         with self._turn(lambda: _COMPILE_SECONDS, lambda: True):
-            return self._call(function)
+            result = self._call(function)
+            self._renew_if_large()
+        return result
 
     @contextmanager
     def _turn(self, rank: Callable[[], float], wanted: Callable[[], bool]) -> Iterator[None]:
@@ -78,8 +84,8 @@ class Worker:
             try:
                 if self._pool is None:
                     # Unlike multiprocessing's spawn, loky does not import __main__, which is the app, again.
-                    self._pool = ProcessPoolExecutor(1, env={"OPENBLAS_NUM_THREADS": "1"})
-                    self._process = psutil.Process(self._pool.submit(_start, os.getpid()).result())
+                    self._pool = ProcessPoolExecutor(1, initializer=_start, initargs=(os.getpid(),), env=_ENVIRONMENT)
+                    self._process = psutil.Process(self._pool.submit(os.getpid).result())
                     self._first_size, self.ready = self._process.memory_info().rss, True
                 return self._pool.submit(function, *arguments).result()
             except (BrokenProcessPool, psutil.NoSuchProcess):
@@ -98,7 +104,7 @@ class Worker:
         self._pool, self.ready, self.compiled = None, False, set()
 
 
-def _start(server_pid: int) -> int:
+def _start(server_pid: int) -> None:
     threading.Thread(target=_leave_with, args=(psutil.Process(server_pid),), daemon=True).start()
     # TensorFlow imports these if it can. Training needs none of them, and they would add a third to its memory.
     unneeded = ("keras", "jax", "pandas", "h5py", "scipy.sparse")
@@ -107,7 +113,6 @@ def _start(server_pid: int) -> int:
 
     for name in unneeded:
         del sys.modules[name]
-    return os.getpid()
 
 
 def _leave_with(server: psutil.Process) -> None:
