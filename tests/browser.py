@@ -16,6 +16,12 @@ ROOT = Path(__file__).parent.parent
 CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
 _FLAGS = "gpu quic background-networking component-update sync".split()
 _PATIENCE_MS = int(os.environ.get("NNVIZ_TEST_PATIENCE", 60)) * 1000
+_STOPWATCH = """() => {
+    let start = (window.stopped = null);
+    for (const kind of ["click", "keydown", "change"]) addEventListener(kind, (e) => (start = e.timeStamp), true);
+    const look = () => (start && (CONDITION) ? (stopped = performance.now() - start) : requestAnimationFrame(look));
+    look();
+}"""
 expect.set_options(timeout=_PATIENCE_MS)
 
 
@@ -111,6 +117,17 @@ class Visitor:
         self.player("p.speed = 20", stage)
         self.until("!p.playing && p.wholeStep() === p.timeline.end", stage)
         self.player("p.speed = 1", stage)
+
+    def seconds_until(self, action, condition):
+        """By the page's own clock: from the action's last click, key or file to a frame in which the condition holds."""
+        self.page.evaluate(_STOPWATCH.replace("CONDITION", condition))
+        action()
+        return self.page.wait_for_function("window.stopped").json_value() / 1000
+
+    def seconds_to_move(self, action):
+        film = self.player("p.playing || p.position ? p.film : 0")
+        moving = f"p.film !== {film} && p.playing && p.charts.get('fit').painted > 0"
+        return self.seconds_until(action, f"(p => {moving})(nnvizPlayers.get('main'))")
 
     def trace(self, name, chart="fit"):
         """The x and y that Plotly has for a trace."""
