@@ -119,7 +119,7 @@ class Visitor:
         self.player("p.speed = 1", stage)
 
     def seconds_until(self, action, condition):
-        """By the page's own clock: from the action's last click, key or file to a frame in which the condition holds."""
+        """By the page's own clock: from the last click, key or file to a frame in which the condition holds."""
         self.page.evaluate(_STOPWATCH.replace("CONDITION", condition))
         action()
         return self.page.wait_for_function("window.stopped").json_value() / 1000
