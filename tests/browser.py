@@ -10,10 +10,12 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import psutil
+import pytest
 from playwright.sync_api import expect, sync_playwright
 
 ROOT = Path(__file__).parent.parent
 CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+needs_chromium = pytest.mark.skipif(not CHROMIUM and not os.environ.get("CI"), reason="Chromium is not on the PATH")
 _FLAGS = "gpu quic background-networking component-update sync".split()
 _PATIENCE_MS = int(os.environ.get("NNVIZ_TEST_PATIENCE", 60)) * 1000
 _STOPWATCH = """() => {

@@ -1,7 +1,6 @@
 """Whole journeys in real Chromium, against the real server."""
 
 import io
-import os
 import re
 from dataclasses import replace
 from urllib.parse import parse_qsl, urlsplit
@@ -13,10 +12,10 @@ from playwright.sync_api import expect
 
 import nnviz
 from nnviz import Experiment, link
-from tests.browser import CHROMIUM, Visitor, chromium, serve
+from tests.browser import Visitor, chromium, needs_chromium, serve
 from tests.helpers import assert_same_run
 
-pytestmark = pytest.mark.skipif(not CHROMIUM and not os.environ.get("CI"), reason="Chromium is not on the PATH")
+pytestmark = needs_chromium
 
 
 @pytest.fixture(scope="module")

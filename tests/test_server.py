@@ -1,0 +1,75 @@
+"""Sharing the training process and the memory budget."""
+
+import os
+import threading
+import time
+from contextlib import suppress
+from functools import partial
+
+import pytest
+
+import nnviz
+from nnviz import Experiment
+from nnviz.limits import SERVER_BUDGET_BYTES
+from nnviz.run import begin
+from nnviz.server import budget, worker
+from tests.helpers import assert_same_run
+
+
+@pytest.fixture
+def process():
+    process = worker.Worker()
+    yield process
+    process._discard()
+
+
+def test_the_least_served_goes_first_and_the_unwanted_never(process, monkeypatch):
+    order, jobs = [], []
+    begin(Experiment(steps=1)).advance(lambda job: (jobs.append(job), worker.local_engine(job))[1])
+    monkeypatch.setattr(process, "_call", lambda *_: order.append(threading.current_thread().name))
+    monkeypatch.setattr(process, "_renew_if_large", lambda: None)
+    gone = threading.Event()
+
+    def ask(served):
+        with suppress(worker.Cancelled):
+            process.train(jobs[0], served, lambda: not (served == 1 and gone.is_set()))
+
+    threads = [threading.Thread(target=ask, args=(served,), name=str(served)) for served in (5, 1, 0, 2)]
+    with process._turn(lambda: 0, lambda: True):
+        for thread in threads:
+            thread.start()
+        while len(process._waiting) < len(threads):
+            time.sleep(0.01)
+        gone.set()
+    for thread in threads:
+        thread.join()
+    assert order == ["0", "2", "5"]
+
+
+def test_a_process_that_has_grown_is_replaced_in_mid_run(process, monkeypatch):
+    e = Experiment(steps=10_000)
+    first = process.call(os.getpid)
+    with monkeypatch.context() as patch:
+        patch.setattr(worker, "MAX_WORKER_GROWTH", 0)
+        run = begin(e).advance(process.train)
+    assert not run.finished and process.call(os.getpid) != first
+    assert_same_run(run.resume(engine=process.train), nnviz.train(e))
+
+
+def test_a_process_that_keeps_dying_gets_a_message(process, monkeypatch):
+    monkeypatch.setattr(worker, "_ATTEMPTS", 1)
+    with pytest.raises(ValueError, match="keeps stopping"):
+        process.call(partial(os._exit, 1))
+
+
+def test_the_budget_is_shared_and_freed_when_a_visitor_leaves():
+    class Visitor:
+        pass
+
+    first, second, most = Visitor(), Visitor(), SERVER_BUDGET_BYTES * 2 // 3
+    budget.claim(first, "table", most)
+    budget.claim(first, "table", most)
+    with pytest.raises(ValueError, match="is full"):
+        budget.claim(second, "run", most)
+    del first
+    budget.claim(second, "run", most)
