@@ -69,7 +69,7 @@ class Page:
         """The charts last sent, by name, checked by Plotly's own validators."""
         messages = (json.loads(element.proto.json) for element in self.app.get("bidi_component"))
         charts = {name: chart for message in messages for name, chart in message.get("charts", {}).items()}
-        figures = {name: json.loads(chart["figure"].replace('"ink"', '"black"')) for name, chart in charts.items()}
+        figures = {name: json.loads(chart["figure"]) for name, chart in charts.items()}
         return {name: go.Figure(figure["data"], figure["layout"]) for name, figure in figures.items()}
 
 
