@@ -52,8 +52,9 @@ def serve(command=(sys.executable, "-m", "streamlit", "run", "app.py"), folder=R
         yield server
     finally:
         with suppress(psutil.NoSuchProcess):
-            server.kill()
-        server.wait()
+            server.terminate()
+        for stubborn in psutil.wait_procs([server], timeout=20)[1]:
+            stubborn.kill()
 
 
 @contextmanager

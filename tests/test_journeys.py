@@ -151,6 +151,17 @@ def test_fifty_fast_changes_end_with_the_last(visit):
     assert films == sorted(films) and len(set(films)) > 5
 
 
+def test_a_click_at_the_very_moment_of_a_poll_is_not_lost(visit):
+    v = visit()
+    v.until("!p.message.busy")
+    click = "button => { nnvizPlayers.get('main').report(); button.click() }"
+    v.page.locator("[data-testid=stButtonGroup] button").filter(has_text="Map").evaluate(click)
+    v.page.get_by_role("radio", name="Noise × hidden size").evaluate(click)
+    v.sees("final test cost")
+    v.button("Compute the map").evaluate(click)
+    v.drawn("map")
+
+
 def test_a_lesson_waits_explains_and_its_fix_applies(visit):
     v = visit("?lesson=rate")
     v.sees("Make your guess")

@@ -32,9 +32,11 @@ def header(visit: Visit) -> None:
         if "views" not in visit.hide:
             with st.popover("Lessons"):
                 st.markdown("\n".join(f"1. [{row.title}](?lesson={name})" for name, row in LESSONS.items()))
-        if "more" not in visit.hide and (more := st.popover("More settings", key="more-open", on_change="rerun")).open:
-            with more, st.container(key="more"):
-                _folded(visit)
+        if "more" not in visit.hide:
+            more = st.popover("More settings", key="more-open", on_change=visit.touch)
+            if more.open:
+                with more, st.container(key="more"):
+                    _folded(visit)
 
 
 def main(visit: Visit) -> None:

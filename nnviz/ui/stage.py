@@ -19,6 +19,7 @@ from nnviz.charts.scene import Scene
 from nnviz.charts.timeline import Timeline
 from nnviz.server.playback import Show, serials
 from nnviz.ui.visit import Visit
+from nnviz.ui.widgets import outdated
 
 _FRAME_SECONDS = 0.04  # spent on frames per answer, so that the first ones go out at once
 
@@ -99,7 +100,7 @@ def _hear(visit: Visit, report: Any, memory: _Memory, show: Show, charts: Charts
             with visit.attempt():
                 chart.on_click(click["x"], click["y"])
     moved = (show.step, show.playing) != before and (follow or not (show.playing and before[1]))
-    return bool(clicks or moved or memory.told != show.milestone)
+    return bool(clicks or moved or outdated(visit) or memory.told != show.milestone)
 
 
 def _message(report: Any, memory: _Memory, show: Show, charts: Charts) -> dict[str, Any]:

@@ -23,6 +23,7 @@ class Visit:
         self.present = present
         self.playback = Playback(begin(Experiment()), present)
         self.started = False  # once Train has been pressed, a change of setting trains by itself
+        self.touched = False  # whether a widget has been used since the page was drawn
         self.pending: dict[str, Any] = {}  # settings that were refused, until other changes make them fit
         self.problems: list[str] = []
         self.notice = ""
@@ -55,6 +56,9 @@ class Visit:
 
     def value(self, name: str) -> Any:
         return self.pending.get(name, getattr(self.experiment, name))
+
+    def touch(self) -> None:
+        self.touched = True
 
     def scroll_to(self, selector: str) -> None:
         self.scroll = next(serials), selector

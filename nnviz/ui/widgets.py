@@ -33,12 +33,25 @@ def bind(visit: Visit, name: str, value: Any, apply: Callable[[Any], None]) -> s
 
 def apply_changes(visit: Visit) -> None:
     """Unlike a callback, this is not lost when a newer rerun interrupts the one that it belongs to."""
-    bindings: dict[str, _Binding] = visit.memory.get("bindings", {})
-    for binding, value in [(b, st.session_state.get(b.key, b.value)) for b in bindings.values()]:
-        if value != binding.value:
-            binding.value = value
-            with visit.attempt():
-                binding.apply(value)
+    visit.touched = False
+    for binding, value in _changes(visit):
+        binding.value = value
+        with visit.attempt():
+            binding.apply(value)
+
+
+def outdated(visit: Visit) -> bool:
+    """Whether a widget has been used since the page was drawn.
+
+    Streamlit reruns only the stage's fragment for a click that falls on the same moment as one of its polls.
+    So every widget is either bound or calls `visit.touch`.
+    """
+    return visit.touched or bool(_changes(visit))
+
+
+def _changes(visit: Visit) -> list[tuple[_Binding, Any]]:
+    values = ((b, st.session_state.get(b.key, b.value)) for b in visit.memory.get("bindings", {}).values())
+    return [(binding, value) for binding, value in values if value != binding.value]
 
 
 def choose(
@@ -58,6 +71,7 @@ def choose(
 def button(visit: Visit, label: str, action: Callable[[], object], **more: Any) -> None:
     def press() -> None:
         with visit.lock, visit.attempt():
+            visit.touch()
             action()
 
     st.button(label, on_click=press, **more)

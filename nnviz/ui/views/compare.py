@@ -55,11 +55,13 @@ def _branch(visit: Visit) -> None:
             names,
             names.index(visit.run.optimizer),
             lambda name: OPTIMIZERS[name].label,
+            on_change=visit.touch,
             help="Another optimizer starts from fresh state; the same one keeps what it has gathered.",
         )
         rate = st.text_input(
             "At the rate",
             placeholder="automatic",
+            on_change=visit.touch,
             help="Empty keeps the rate, or takes the new optimizer's default.",
         )
         button(

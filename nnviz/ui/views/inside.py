@@ -75,6 +75,7 @@ def _weights(visit: Visit) -> None:
                 table,
                 key=f"weights-{name}" + ("" if playing else f"-{visit.playback.film}-{run.step}-{len(visit.problems)}"),
                 disabled=playing,
+                on_change=visit.touch,
                 hide_index=len(table) == 1,
                 column_config=dict.fromkeys(table.columns, number),
             )

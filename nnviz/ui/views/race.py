@@ -45,15 +45,17 @@ def show(visit: Visit) -> None:
             "Learning rates",
             (_DEFAULT, _COMMON, _BEST),
             width=250,
+            on_change=visit.touch,
             help="A rate that suits one optimizer can ruin another.",
         )
-        rate = st.text_input("Common rate", "0.01", width=120) if choice == _COMMON else ""
+        rate = st.text_input("Common rate", "0.01", width=120, on_change=visit.touch) if choice == _COMMON else ""
         seeds = st.slider(
             "Seeds",
             1,
             MAX_RACE_SEEDS,
             1,
             width=180,
+            on_change=visit.touch,
             help="Repeats the race from other starting weights, to tell merit from luck.",
         )
         button(visit, "Start the race", lambda: _start(visit, choice, rate, seeds), type="primary")

@@ -29,6 +29,7 @@ def show(visit: Visit) -> None:
         list(dict.fromkeys([*link.HIDEABLE, *SETTINGS])),
         visit.hide,
         _LABELS.__getitem__,
+        on_change=visit.touch,
         help="Hidden controls keep their values, so that a class changes only what the lesson is about.",
     )
     parameters = link.encode(replace(address.current_link(visit), hide=tuple(hide)))

@@ -17,15 +17,10 @@ def show(visit: Visit) -> Charts:
         "steps, P(x) = Σ Wᵢ·E(x, Mᵢ) + C, found with no training. Soften each step into a sigmoid, and it is a network."
     )
     with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
-        edges = st.slider("Steps n", 1, stairs.MOST_EDGES, 12, help="More steps follow the points more closely.")
-        softness = st.slider(
-            "Softness",
-            0.0,
-            1.0,
-            0.0,
-            0.05,
-            help=f"Turns each step into a sigmoid. Training starts at {NETWORK_SOFTNESS}.",
-        )
+        help = "More steps follow the points more closely."
+        edges = st.slider("Steps n", 1, stairs.MOST_EDGES, 12, help=help, on_change=visit.touch)
+        help = f"Turns each step into a sigmoid. Training starts at {NETWORK_SOFTNESS}."
+        softness = st.slider("Softness", 0.0, 1.0, 0.0, 0.05, help=help, on_change=visit.touch)
 
         def train() -> None:
             visit.watch(replace(visit.experiment, init="staircase", hidden=(edges,), activation="sigmoid"), visit.data)

@@ -37,6 +37,7 @@ def show(visit: Visit) -> None:
             list(titles),
             default=_RATES,
             required=True,
+            on_change=visit.touch,
             format_func=titles.__getitem__,
             label_visibility="collapsed",
         )
