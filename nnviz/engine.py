@@ -7,7 +7,7 @@ the number of steps are all inputs.
 import os
 import threading
 from collections.abc import Callable
-from functools import lru_cache
+from functools import lru_cache, partial
 from types import SimpleNamespace
 from typing import Any
 
@@ -78,12 +78,12 @@ def execute(job: Job) -> Result:
     if points < shape.batch_points:
         batches = np.concatenate([batches, batches[:, :, :1].repeat(shape.batch_points - points, 2)], 2)
 
-    probe = np.zeros((4, shape.probe_points), np.float32)
-    probe[0] = job.probe[0][0][0]
+    sticks = np.zeros((4, shape.cost_points), np.float32)
+    sticks[0] = job.yardsticks[0].x[0]
     start = 0
-    for row, (x, y) in enumerate(job.probe, 2):
-        part = slice(start, start := start + len(x))
-        probe[0, part], probe[1, part], probe[row, part] = x, y, 1 / max(len(x), 1)
+    for row, stick in enumerate(job.yardsticks, 2):
+        part = slice(start, start := start + len(stick.x))
+        sticks[0, part], sticks[1, part], sticks[row, part] = stick.x, stick.y, stick.share
 
     numbers = np.zeros((MAX_JOB_STEPS * 3 + len(HYPERPARAMETERS)), np.float32)
     numbers[: job.schedule.size] = job.schedule.ravel()
@@ -94,7 +94,7 @@ def execute(job: Job) -> Result:
 
     with _tracing:
         loop = _compile(shape)
-    reports = loop(*map(tf.constant, (weights, batches, share, probe, numbers, counts))).numpy()[: len(job.marks)]
+    reports = loop(*map(tf.constant, (weights, batches, share, sticks, numbers, counts))).numpy()[: len(job.marks)]
     return np.take(reports[:, :-2].reshape(-1, 3, size), real, axis=2), reports[:, -2:]
 
 
@@ -113,14 +113,16 @@ def _compile(shape: Shape) -> Callable[..., Any]:
     # and holds their lock until it returns.
     w, a, b = (tf.Variable(np.zeros(network.size, np.float32)) for _ in range(3))
 
-    def loop(weights: Any, batches: Any, share: Any, probe: Any, numbers: Any, counts: Any) -> Any:
+    def squared_errors(theta: Any, x: Any, y: Any, *shares: Any) -> Any:
+        return tf.linalg.matvec(tf.stack(shares), tf.square(network.predict(theta, x, TENSORFLOW) - y))
+
+    def loop(weights: Any, batches: Any, share: Any, sticks: Any, numbers: Any, counts: Any) -> Any:
         *state, real, l1, l2 = tf.unstack(weights)
         for variable, value in zip((w, a, b), state, strict=True):
             variable.assign(value)
         schedule = tf.reshape(numbers[: MAX_JOB_STEPS * 3], (-1, 3))
         hyper = dict(zip(HYPERPARAMETERS, tf.unstack(numbers[MAX_JOB_STEPS * 3 :]), strict=True))
         optimizer, first_row, mark_count = tf.unstack(counts[:3])
-        probe_x, probe_y, probe_share = probe[0], probe[1], probe[2:]
 
         def inputs(i: Any) -> tuple[Any, Any, Any]:
             # Fetched a step ahead and carried by the loop. Otherwise XLA fuses the look-up into the
@@ -133,7 +135,8 @@ def _compile(shape: Shape) -> Callable[..., Any]:
 
         def step(i: Any, batch: Any, timing: Any) -> tuple[Any, Any, Any]:
             theta = w.read_value()
-            g = _gradient(shape, theta, batch if shape.batch_rows > 1 else batches[0], share) * real
+            rows = [*tf.unstack(batch if shape.batch_rows > 1 else batches[0]), share]
+            g = _sum_over_tiles(partial(network.gradient, theta, xp=TENSORFLOW), rows, network.size, shape) * real
             g += l1 * tf.sign(theta) + l2 * theta
             rate, power1, power2 = tf.unstack(timing)
             s = SimpleNamespace(w=w, a=a, b=b, g=g, rate=rate, beta1_power=power1, beta2_power=power2, **hyper)
@@ -143,8 +146,7 @@ def _compile(shape: Shape) -> Callable[..., Any]:
         def train_to_mark(mark: Any, i: Any, reports: Any) -> tuple[Any, Any, Any]:
             end = tf.gather(counts, 3 + mark)
             i = tf.while_loop(lambda i, *_: i < end, step, inputs(i))[0]
-            errors = network.predict(w.read_value(), probe_x, TENSORFLOW) - probe_y
-            costs = tf.linalg.matvec(probe_share, errors * errors)
+            costs = _sum_over_tiles(partial(squared_errors, w.read_value()), tf.unstack(sticks), 2, shape)
             return mark + 1, i, reports.write(mark, tf.concat([w, a, b, costs], 0))
 
         reports = tf.TensorArray(tf.float32, shape.max_marks, element_shape=[3 * network.size + 2])
@@ -154,25 +156,24 @@ def _compile(shape: Shape) -> Callable[..., Any]:
         tf.TensorSpec((6, network.size)),
         tf.TensorSpec((shape.batch_rows, 2, shape.batch_points)),
         tf.TensorSpec((shape.batch_points,)),
-        tf.TensorSpec((4, shape.probe_points)),
+        tf.TensorSpec((4, shape.cost_points)),
         tf.TensorSpec((MAX_JOB_STEPS * 3 + len(HYPERPARAMETERS),)),
         tf.TensorSpec((3 + shape.max_marks,), tf.int32),
     )
     return function
 
 
-def _gradient(shape: Shape, theta: Any, batch: Any, share: Any) -> Any:
-    """Summed over tiles of the batch, each small enough for its activations to stay in the fastest cache."""
-    count = shape.batch_points // shape.tile_points
+def _sum_over_tiles(function: Callable[..., Any], rows: list[Any], size: int, shape: Shape) -> Any:
+    """Cuts the rows into tiles, each small enough for its activations to stay in the fastest cache."""
+    count = shape.tiles(rows[0].shape[0])
     if count == 1:
-        return shape.network.gradient(theta, batch[0], batch[1], share, TENSORFLOW)
-    tiles = tf.stack([tf.reshape(row, (count, -1)) for row in (*tf.unstack(batch), share)], 1)
+        return function(*rows)
+    tiles = tf.stack([tf.reshape(row, (count, -1)) for row in rows], 1)
 
     def add_tile(i: Any, tile: Any, total: Any) -> tuple[Any, Any, Any]:
-        total += shape.network.gradient(theta, tile[0], tile[1], tile[2], TENSORFLOW)
-        return i + 1, tf.gather(tiles, (i + 1) % count), total
+        return i + 1, tf.gather(tiles, (i + 1) % count), total + function(*tf.unstack(tile))
 
-    return tf.while_loop(lambda i, *_: i < count, add_tile, (0, tiles[0], tf.zeros_like(theta)))[2]
+    return tf.while_loop(lambda i, *_: i < count, add_tile, (0, tiles[0], tf.zeros(size)))[2]
 
 
 def _branch(update: Callable[[Any, Any], object], inputs: SimpleNamespace) -> Callable[[], int]:

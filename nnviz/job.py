@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from nnviz.network import Network
+from nnviz.yardstick import Yardstick
 
 MAX_JOB_STEPS = 8192
 _TILE_CELLS = 8192  # units × points, in float32 about the size of a first-level cache
@@ -31,22 +32,21 @@ class Shape:
     network: Network
     batch_rows: int
     batch_points: int
-    probe_points: int
+    cost_points: int
 
     @staticmethod
-    def of(network: Network, batch_rows: int, batch_points: int, probe_points: int) -> "Shape":
+    def of(network: Network, batch_rows: int, batch_points: int, cost_points: int) -> "Shape":
         digits = 3 if len(network.hidden) == 1 else 4  # between two layers, padding costs twice
         hidden = tuple(round_up(max(width, 8), 2, digits) for width in network.hidden)
-        points = [round_up(count, 32 if batch_rows == 1 else 8, 4) for count in (batch_points, probe_points)]
+        points = [round_up(count, 32 if batch_rows == 1 else 8, 4) for count in (batch_points, cost_points)]
         return Shape(Network(hidden, network.activation), batch_rows, *points)
 
-    @property
-    def tile_points(self) -> int:
-        """How many points go through the network at a time. The products of deeper layers are fastest whole."""
+    def tiles(self, points: int) -> int:
+        """In how many parts so many points go through the network. Deeper layers' products are fastest whole."""
         hidden = self.network.hidden
-        if len(hidden) != 1 or hidden[0] * self.batch_points <= 2 * _TILE_CELLS:
-            return self.batch_points
-        return math.gcd(self.batch_points, 1 << (_TILE_CELLS // hidden[0]).bit_length() - 1)
+        if len(hidden) != 1 or hidden[0] * points <= 2 * _TILE_CELLS:
+            return 1
+        return points // math.gcd(points, 1 << (_TILE_CELLS // hidden[0]).bit_length() - 1)
 
     @cached_property
     def max_marks(self) -> int:
@@ -66,10 +66,10 @@ class Job:
     first_row: int
     schedule: np.ndarray  # (steps, 3): each step's rate and Adam's two powers
     marks: np.ndarray  # after how many steps to report, ascending
-    probe: list[tuple[np.ndarray, np.ndarray]]  # x and y of the training and the test points to measure costs on
+    yardsticks: list[Yardstick]  # for the training and the test cost
 
 
-# For each mark: the state (marks, 3, weights), and the training and test cost (marks, 2) in the model's units.
+# For each mark: the state (marks, 3, weights), and each yardstick's sum (marks, 2), without its rest.
 Result = tuple[np.ndarray, np.ndarray]
 Engine = Callable[[Job], Result]
 

@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from nnviz import yardstick
 from nnviz.batches import Batches
 from nnviz.experiment import Experiment
 from nnviz.job import MAX_JOB_STEPS, Engine, Job, Result, Shape, step_work
@@ -33,8 +34,8 @@ class Problem:
 
     @cached_property
     def shape(self) -> Shape:
-        probe_points = sum(len(points.x) for points in self.samples.probe)
-        return Shape.of(self.network, self.batches.rows, self.batches.size, probe_points)
+        cost_points = sum(len(stick.x) for stick in self.samples.yardsticks)
+        return Shape.of(self.network, self.batches.rows, self.batches.size, cost_points)
 
     def output(self, theta: np.ndarray, x: np.ndarray) -> np.ndarray:
         """The network's output in float64, in the model's units."""
@@ -44,11 +45,11 @@ class Problem:
         return np.concatenate([np.zeros(0), *parts])
 
     def costs(self, theta: np.ndarray, *, exact: bool = False) -> np.ndarray:
-        """The training and test cost in y's units: on the probe, or on every point if `exact`."""
+        """The training and test cost in y's units: as in the history, or on every point if `exact`."""
         samples = self.samples
-        sets = (samples.to_model(samples.train), samples.to_model(samples.test)) if exact else samples.probe
+        sticks = samples.measured_by(yardstick.exact) if exact else samples.yardsticks
         with np.errstate(all="ignore"):
-            costs = [np.mean((self.output(theta, x) - y) ** 2) if len(x) else np.nan for x, y in sets]
+            costs = [(share * (self.output(theta, x) - y) ** 2).sum() + rest for x, y, share, rest in sticks]
             return np.array(costs) * samples.y_axis.spread**2
 
     def fresh_state(self, theta: np.ndarray, optimizer: str) -> np.ndarray:
@@ -84,10 +85,7 @@ class Problem:
             row,
             schedule,
             marks - start.step,
-            [(x, y) for x, y in self.samples.probe],
+            self.samples.yardsticks,
         )
         states, costs = engine(job)
-        costs = costs.astype(float) * self.samples.y_axis.spread**2
-        if not len(self.samples.test.x):
-            costs[:, 1] = np.nan
-        return states, costs
+        return states, (costs.astype(float) + [stick.rest for stick in job.yardsticks]) * self.samples.y_axis.spread**2

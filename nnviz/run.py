@@ -119,7 +119,7 @@ class Run:
         marks = marks[: self.problem.shape.max_marks]
         states, costs = self.problem.train(stretch, self.now, marks, engine)
         sound = self._count_sound(states, costs)
-        if marks[-1] == stretch.end and self.samples.larger_than_probe:
+        if marks[-1] == stretch.end and self.samples.large:
             costs[-1] = self.problem.costs(states[-1, 0], exact=True)
         rows = _among(marks[:sound], history_marks)
         kept = _among(marks[:sound], stretch.snapshot_marks(self.now.state.nbytes))

@@ -1,5 +1,6 @@
 """The points of a run: drawn from a formula or brought by the user, split, and scaled."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
@@ -12,11 +13,8 @@ from nnviz.experiment import Experiment, target_error
 from nnviz.limits import MAX_MAGNITUDE, MAX_ROWS
 from nnviz.scaling import Axis, as_numbers, fit_axis
 from nnviz.smoothing import Smooth, smooth
+from nnviz.yardstick import SAMPLE_POINTS, Yardstick, condensed, exact
 
-PROBE_POINTS = (
-    4096,
-    1024,
-)  # while a larger set trains, its costs are estimated on so many training and test points
 _MAX_UNSCALED = 1e15  # its square must fit in float32
 
 
@@ -110,12 +108,20 @@ class Samples:
 
     @cached_property
     def probe(self) -> tuple[Points, Points]:
-        """The training and test points that costs are measured on, in the model's units."""
-        return self.to_model(self.train.first(PROBE_POINTS[0])), self.to_model(self.test.first(PROBE_POINTS[1]))
+        """The training and test points that defaults and diagnosis go by, in the model's units."""
+        return self.to_model(self.train.first(SAMPLE_POINTS)), self.to_model(self.test.first(SAMPLE_POINTS))
 
     @property
-    def larger_than_probe(self) -> bool:
-        return len(self.train.x) > PROBE_POINTS[0] or len(self.test.x) > PROBE_POINTS[1]
+    def large(self) -> bool:
+        return max(len(self.train.x), len(self.test.x)) > SAMPLE_POINTS
+
+    @cached_property
+    def yardsticks(self) -> list[Yardstick]:
+        return self.measured_by(condensed if self.large else exact)
+
+    def measured_by(self, method: Callable[[np.ndarray, np.ndarray], Yardstick]) -> list[Yardstick]:
+        """For the training and the test points, in the model's units."""
+        return [method(*self.to_model(points)) for points in (self.train, self.test)]
 
     @cached_property
     def variance(self) -> float:

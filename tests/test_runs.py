@@ -201,3 +201,15 @@ def test_every_optimizer_works_at_its_default_rate(target, x_range, spread, acti
     e = Experiment(target=target, x_range=x_range, noise=0.05 * spread, activation=activation)
     errors = {name: true_error(run) / spread for name, run in nnviz.race(e).items()}
     assert max(errors.values()) < 0.1, errors
+
+
+@pytest.mark.parametrize("x_from", ["uniform", "lognormal", "poisson"])
+def test_the_history_of_a_large_set_is_close_to_exact_and_misses_no_outlier(x_from):
+    rng = np.random.default_rng(0)
+    x = getattr(rng, x_from)(size=30_000).astype(float)
+    y = np.sin(8 * x / x.max()) + rng.normal(0, 0.01, len(x))
+    y[:3] += 5
+    run = nnviz.train(Experiment(steps=500), (x, y))
+    for step, *costs in run.history.iloc[::20].itertuples(index=False):
+        exact = [np.mean((run.at(step).predict(x) - y) ** 2) for x, y in (run.samples.train, run.samples.test)]
+        assert costs == pytest.approx(exact, rel=0.01)

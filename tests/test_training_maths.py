@@ -34,7 +34,7 @@ REFERENCE_OPTIMIZERS = [
     ("adadelta", {}, lambda rate: v1.AdadeltaOptimizer(rate)),
     ("adadelta", {"rho": 0.8, "epsilon": 1e-3}, lambda rate: v1.AdadeltaOptimizer(rate, 0.8, 1e-3)),
     ("adam", {}, lambda rate: v1.AdamOptimizer(rate)),
-    ("adam", {"beta1": 0.5, "beta2": 0.9, "epsilon": 0.01}, lambda rate: v1.AdamOptimizer(rate, 0.5, 0.9, 0.01)),
+    ("adam", {"beta1": 0.5, "beta2": 0.9, "epsilon": 0.1}, lambda rate: v1.AdamOptimizer(rate, 0.5, 0.9, 0.1)),
     ("rmsprop", {}, lambda rate: v1.RMSPropOptimizer(rate)),
     (
         "rmsprop",
@@ -126,7 +126,7 @@ def test_compiled_network_matches_tensorflow(activation, hidden):
 
 def test_a_batch_that_goes_through_in_tiles_matches_tensorflow():
     e = replace(SMALL, optimizer="momentum", hidden=(50,), samples=777, learning_rate=0.001, steps=8)
-    assert nnviz.train(e, until=0).problem.shape.tile_points < 700
+    assert nnviz.train(e, until=0).problem.shape.tiles(704) > 1
     assert_follows_reference(e, lambda rate: v1.MomentumOptimizer(rate, 0.9))
 
 
