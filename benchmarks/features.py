@@ -8,6 +8,7 @@ from collections.abc import Callable
 from functools import partial
 
 import numpy as np
+import pandas as pd
 
 import nnviz
 from benchmarks.remote import query
@@ -85,12 +86,17 @@ def on_the_page(v: Visitor, url: str, e: Experiment, rows: int) -> dict[str, flo
         elif view == "Race":
             moving = "nnvizPlayers.get('race')?.charts.get('race-fit')?.painted > 0"
             times["race"] = v.seconds_until(partial(v.press, "Start the race"), moving)
+            v.finish("race")
         elif view == "Inside the network":
             for part in PARTS[1:]:
                 shown = "document.querySelector('[data-testid=stDataFrame] canvas')" if part == "Weights" else ""
                 pick = v.page.get_by_role("radio", name=part, exact=True).click
                 times[f"view: {part}"] = v.seconds_until(pick, shown or _drawn(part))
     return times | {"upload a table": upload(v, rows)}
+
+
+def _by_size(title: str, times: dict[str, dict[str, float]]) -> pd.DataFrame:
+    return table(title, {name: {size: times[size].get(name) for size in SIZES} for name in times["usual"]})
 
 
 def main() -> None:
@@ -105,7 +111,7 @@ def main() -> None:
             v.finish()
             million = upload(v, 1_000_000)
     times["usual"] |= cold
-    page = table("On the page, until it shows or moves", {n: {s: times[s].get(n) for s in SIZES} for n in times["usual"]})
+    page = _by_size("On the page, until it shows or moves", times)
     for what, bound in {"Train": 0.3, "change to a new shape": 1, "map: first cells": 1, "upload a table": 1}.items():
         target(what, page.usual[what], at_most=bound)
     target("the slowest view", page.usual.filter(like="view").max(), at_most=0.3)
@@ -114,7 +120,7 @@ def main() -> None:
     times = {size: in_the_library(*inputs) for size, inputs in SIZES.items()}
     first = [sys.executable, "-c", "import nnviz; nnviz.train()"]
     times["usual"]["a new process's first run"] = seconds(partial(subprocess.run, first, check=True))
-    table("In the library, warm", {n: {s: times[s].get(n) for s in SIZES} for n in times["usual"]})
+    _by_size("In the library, warm", times)
 
 
 if __name__ == "__main__":

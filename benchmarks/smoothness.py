@@ -19,7 +19,8 @@ _WATCH = """(selector) => new Promise((done) => {
     let [svg, lines] = [];
     const look = () => {
         const now = document.querySelector(selector)?.querySelector(".main-svg");
-        const drawn = [...(now?.querySelectorAll(".scatterlayer .js-line") ?? [])].map((l) => l.getAttribute("d")).join("");
+        const paths = [...(now?.querySelectorAll(".scatterlayer .js-line") ?? [])];
+        const drawn = paths.map((path) => path.getAttribute("d")).join("");
         seen.blank += !drawn;
         seen.rebuilt += Boolean(svg && now && now !== svg);
         seen.frames += Boolean(lines && drawn && drawn !== lines);

@@ -116,9 +116,7 @@ class Playback(Show):
         if not self.playing or run.finished:
             self._stop()
             if not run.finished and not self._warm_up and run.problem.shape not in WORKER.compiled:
-                # Compile while the person is still reading, so that Train starts at once.
-                warm_up = lambda engine: iter([run.advance(engine, run.step + 1)])  # noqa: E731
-                self._warm_up = Task(run, warm_up, self._present, _BACK_OF_THE_QUEUE)
+                self._warm_up = warm_up(run, self._present)
         elif not (self._task and (self._task.running or self._task.problem)):
             self._task = Task(run, lambda engine: _advances(run, engine), self._present)
             if run.problem.shape in WORKER.compiled:
@@ -198,6 +196,11 @@ class Batch(Show):
                 yield results
 
         return Task(done, work, self._present)
+
+
+def warm_up(run: Run, present: Callable[[], bool]) -> Task[Run]:
+    """Compiles the run's shape while the person is still reading, so that it starts at once."""
+    return Task(run, lambda engine: iter([run.advance(engine, run.step + 1)]), present, _BACK_OF_THE_QUEUE)
 
 
 def _advances(run: Run, engine: Engine) -> Iterator[Run]:

@@ -9,11 +9,13 @@ import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
+from nnviz.experiment import Experiment
 from nnviz.limits import MAX_BYTES, MB
+from nnviz.run import begin
 from nnviz.samples import Data
 from nnviz.saving import load
 from nnviz.server import budget
-from nnviz.server.playback import serials
+from nnviz.server.playback import serials, warm_up
 from nnviz.ui.views import table
 from nnviz.ui.visit import Visit
 from nnviz.ui.widgets import bind, button
@@ -22,6 +24,9 @@ CANVAS = (0.0, 10.0)
 
 
 def show(visit: Visit) -> None:
+    if not visit.memory.get("warmed"):  # nearly all large tables share one shape
+        visit.memory["warmed"] = True
+        warm_up(begin(Experiment(samples=10_000)), visit.present)
     st.caption(
         "Your data stays in this visit's memory. Nobody else sees it, it is not stored, and a link does not carry it."
     )
