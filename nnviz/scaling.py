@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 EPOCH = np.datetime64("1970-01-01T00:00:00", "us")
 
@@ -44,6 +43,8 @@ def fit_axis(values: np.ndarray, *, log: bool, scale: bool, by_range: bool) -> A
 
 def as_numbers(values: Any, name: str) -> tuple[np.ndarray, bool]:
     """A flat float64 array, and whether it was dates, which become seconds since 1970 (UTC)."""
+    import pandas as pd  # here, since the training process does without
+
     try:
         array = np.atleast_1d(np.asarray(values))
         if array.ndim == 2 and array.shape[1] == 1:

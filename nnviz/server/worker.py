@@ -107,12 +107,10 @@ class Worker:
 def _start(server_pid: int) -> None:
     threading.Thread(target=_leave_with, args=(psutil.Process(server_pid),), daemon=True).start()
     # TensorFlow imports these if it can. Training needs none of them, and they would add a third to its memory.
-    unneeded = ("keras", "jax", "pandas", "h5py", "scipy.sparse")
-    sys.modules.update(dict.fromkeys(unneeded))  # type: ignore[arg-type]
+    sys.modules.update(dict.fromkeys(("keras", "h5py", "jax", "pandas", "scipy.sparse")))  # type: ignore[arg-type]
     import nnviz.engine  # noqa: F401
 
-    for name in unneeded:
-        del sys.modules[name]
+    del sys.modules["keras"], sys.modules["h5py"]  # for the Keras export
 
 
 def _leave_with(server: psutil.Process) -> None:

@@ -7,7 +7,7 @@ from functools import partial
 import streamlit as st
 
 from nnviz import export
-from nnviz.export.keras_file import KerasModel
+from nnviz.keras_model import KerasModel
 from nnviz.run import Run
 from nnviz.server.worker import WORKER
 from nnviz.ui.visit import Visit

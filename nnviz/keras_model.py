@@ -1,15 +1,20 @@
-"""The model as a .keras file that plain Keras loads, in float64 throughout."""
+"""The model as a .keras file that plain Keras loads, in float64 throughout.
+
+This stands outside `export` so that the training process can import it without pandas and Plotly.
+"""
 
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from nnviz.network import Network
-from nnviz.run import Run
 from nnviz.scaling import Axis
+
+if TYPE_CHECKING:
+    from nnviz.run import Run
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,7 +28,7 @@ class KerasModel:
     dates: bool
 
     @staticmethod
-    def of(run: Run) -> "KerasModel":
+    def of(run: "Run") -> "KerasModel":
         return KerasModel(run.network, run.theta, run.samples.x_axis, run.samples.y_axis, run.samples.dates)
 
     def to_bytes(self) -> bytes:
@@ -58,5 +63,5 @@ class KerasModel:
             return path.read_bytes()
 
 
-def keras_file(run: Run) -> bytes:
+def keras_file(run: "Run") -> bytes:
     return KerasModel.of(run).to_bytes()
