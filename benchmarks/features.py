@@ -74,6 +74,7 @@ def on_the_page(v: Visitor, url: str, e: Experiment, rows: int) -> dict[str, flo
     scrub = partial(v.page.get_by_label("Timeline").press, "Home")
     times["scrub"] = v.seconds_until(scrub, "nnvizPlayers.get('main').charts.get('fit').painted === 0")
     for view in reversed(VIEWS):
+        v.page.wait_for_timeout(500)
         times[f"view: {view}"] = v.seconds_until(partial(v.view, view), _opened(view))
         if view == "Export":
             times |= {f"download: {name}": seconds(partial(v.download, name)) for name in _DOWNLOADS}
