@@ -7,7 +7,8 @@ the number of steps are all inputs.
 import os
 import threading
 from collections.abc import Callable
-from functools import lru_cache, partial
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import cache, lru_cache, partial
 from types import SimpleNamespace
 from typing import Any
 
@@ -59,6 +60,7 @@ def _configure_xla() -> None:
 
 _configure_xla()
 _tracing = threading.Lock()
+_compiler = ThreadPoolExecutor(1)
 
 
 def execute(job: Job) -> Result:
@@ -98,6 +100,18 @@ def execute(job: Job) -> Result:
     return np.take(reports[:, :-2].reshape(-1, 3, size), real, axis=2), reports[:, -2:]
 
 
+@cache
+def compile_ahead(shape: Shape) -> Future[None]:
+    """Compiles in a thread of its own, by running a job of no steps."""
+
+    def run_nothing() -> None:
+        with _tracing:
+            loop = _compile(shape)
+        loop(*(tf.zeros(spec.shape, spec.dtype) for spec in loop.structured_input_signature[0]))
+
+    return _compiler.submit(run_nothing)
+
+
 @lru_cache(maxsize=16)
 def _positions(network: Network, padded: Network) -> np.ndarray:
     """Where each of the network's weights sits among those of the padded one."""
@@ -107,7 +121,7 @@ def _positions(network: Network, padded: Network) -> np.ndarray:
 
 
 @lru_cache(maxsize=128)
-def _compile(shape: Shape) -> Callable[..., Any]:
+def _compile(shape: Shape) -> Any:
     network = shape.network
     # TensorFlow's update rules work on variables. These are scratch space: every call first overwrites them,
     # and holds their lock until it returns.
@@ -152,7 +166,7 @@ def _compile(shape: Shape) -> Callable[..., Any]:
         reports = tf.TensorArray(tf.float32, shape.max_marks, element_shape=[3 * network.size + 2])
         return tf.while_loop(lambda mark, *_: mark < mark_count, train_to_mark, (0, 0, reports))[2].stack()
 
-    function: Callable[..., Any] = tf.function(loop, jit_compile=True, autograph=False).get_concrete_function(
+    return tf.function(loop, jit_compile=True, autograph=False).get_concrete_function(
         tf.TensorSpec((6, network.size)),
         tf.TensorSpec((shape.batch_rows, 2, shape.batch_points)),
         tf.TensorSpec((shape.batch_points,)),
@@ -160,7 +174,6 @@ def _compile(shape: Shape) -> Callable[..., Any]:
         tf.TensorSpec((MAX_JOB_STEPS * 3 + len(HYPERPARAMETERS),)),
         tf.TensorSpec((3 + shape.max_marks,), tf.int32),
     )
-    return function
 
 
 def _sum_over_tiles(function: Callable[..., Any], rows: list[Any], size: int, shape: Shape) -> Any:

@@ -13,6 +13,7 @@ from nnviz import Experiment
 from nnviz.limits import SERVER_BUDGET_BYTES
 from nnviz.run import begin
 from nnviz.server import budget, worker
+from nnviz.server.turns import Cancelled
 from tests.helpers import assert_same_run
 
 
@@ -28,17 +29,18 @@ def test_the_least_served_goes_first_and_the_unwanted_never(process, monkeypatch
     begin(Experiment(steps=1)).advance(lambda job: (jobs.append(job), worker.local_engine(job))[1])
     monkeypatch.setattr(process, "_call", lambda *_: order.append(threading.current_thread().name))
     monkeypatch.setattr(process, "_renew_if_large", lambda: None)
+    process.compiled.add(jobs[0].shape)
     gone = threading.Event()
 
     def ask(served):
-        with suppress(worker.Cancelled):
+        with suppress(Cancelled):
             process.train(jobs[0], served, lambda: not (served == 1 and gone.is_set()))
 
     threads = [threading.Thread(target=ask, args=(served,), name=str(served)) for served in (5, 1, 0, 2)]
-    with process._turn(lambda: 0, lambda: True):
+    with process._calls.take():
         for thread in threads:
             thread.start()
-        while len(process._waiting) < len(threads):
+        while len(process._calls.waiting) < len(threads):
             time.sleep(0.01)
         gone.set()
     for thread in threads:

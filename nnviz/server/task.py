@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterator
 from typing import Generic, TypeVar
 
 from nnviz.job import Engine, Job, Result, step_work
-from nnviz.server.worker import WORKER, Cancelled
+from nnviz.server.turns import Cancelled
+from nnviz.server.worker import WORKER
 
 T = TypeVar("T")
 _SECONDS_PER_WORK = 6e-11

@@ -5,13 +5,12 @@ rerun. The worker holds no state, so it can be replaced at any time: after a cra
 memory that compiling never returns.
 """
 
-import itertools
 import os
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeVar
 
 import psutil
@@ -19,9 +18,10 @@ from loky import BrokenProcessPool, ProcessPoolExecutor
 
 from nnviz.job import Job, Result, Shape, local_engine
 from nnviz.limits import MAX_WORKER_GROWTH
+from nnviz.server.turns import Turns
 
 T = TypeVar("T")
-_COMPILE_SECONDS = 0.6
+_POLL_SECONDS = 0.015
 _ATTEMPTS = 4
 _ENVIRONMENT = {
     "OPENBLAS_NUM_THREADS": "1",
@@ -29,23 +29,19 @@ _ENVIRONMENT = {
 }
 
 
-class Cancelled(Exception):
-    """The caller no longer wants what it was waiting for."""
-
-
 class Worker:
     def __init__(self) -> None:
         self.ready = False  # whether TensorFlow has loaded
         self.compiled: set[Shape] = set()
         self._pool: ProcessPoolExecutor | None = None
-        self._turns = threading.Condition()
-        self._waiting: dict[int, Callable[[], float]] = {}
-        self._tickets = itertools.count()
-        self._busy = False
+        self._calls, self._compiles = Turns(), Turns()
 
     def train(self, job: Job, served: float = 0.0, wanted: Callable[[], bool] = lambda: True) -> Result:
         """Whoever has been `served` the fewest seconds goes first, so a long run never holds up a new one."""
-        with self._turn(lambda: served + _COMPILE_SECONDS * (job.shape not in self.compiled), wanted):
+        if job.shape not in self.compiled:
+            with self._compiles.take(lambda: -1 if job.shape in self.compiled else served, wanted):
+                self._await_compile(job.shape)
+        with self._calls.take(lambda: served, wanted):
             result = self._call(local_engine, job)
             self.compiled.add(job.shape)
             self._renew_if_large()
@@ -53,31 +49,20 @@ class Worker:
 
     def call(self, function: Callable[[], T]) -> T:
         """Anything else that needs TensorFlow."""
-        with self._turn(lambda: _COMPILE_SECONDS, lambda: True):
+        with self._calls.take():
             result = self._call(function)
             self._renew_if_large()
         return result
 
-    @contextmanager
-    def _turn(self, rank: Callable[[], float], wanted: Callable[[], bool]) -> Iterator[None]:
-        with self._turns:
-            ticket = next(self._tickets)
-            self._waiting[ticket] = rank
-            try:
-                while wanted() and (self._busy or min(self._waiting, key=lambda t: self._waiting[t]()) != ticket):
-                    self._turns.wait()
-            finally:
-                del self._waiting[ticket]
-            if not wanted():
-                self._turns.notify_all()
-                raise Cancelled
-            self._busy = True
-        try:
-            yield
-        finally:
-            with self._turns:
-                self._busy = False
-                self._turns.notify_all()
+    def _await_compile(self, shape: Shape) -> None:
+        """The process compiles in a second thread, so that it goes on with other visitors' jobs meanwhile."""
+        pools = set[object]()
+        while shape not in self.compiled and len(pools) < _ATTEMPTS:  # past that, the job finds out what kills it
+            time.sleep(_POLL_SECONDS * bool(pools))
+            with self._calls.take(lambda: -1):
+                if self._call(_is_compiled, shape):
+                    self.compiled.add(shape)
+                pools.add(self._pool)
 
     def _call(self, function: Callable[..., T], *arguments: Any) -> T:
         for _ in range(_ATTEMPTS):
@@ -102,6 +87,12 @@ class Worker:
         if self._pool:
             self._pool.shutdown(kill_workers=True)
         self._pool, self.ready, self.compiled = None, False, set()
+
+
+def _is_compiled(shape: Shape) -> bool:
+    from nnviz import engine
+
+    return engine.compile_ahead(shape).done()
 
 
 def _start(server_pid: int) -> None:
