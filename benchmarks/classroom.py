@@ -128,6 +128,9 @@ def neighbours(server: Server, gauge: Gauge) -> None:
     assert gauge.load(0.5) > 50 and not large.errors
     wait(large.close())
     target("seconds until a closed tab's work stops", gauge.seconds_until_quiet(), at_most=2)
+    target("MB with the largest run and map, at the peak", gauge.peak(), at_most=1300)
+    server.worker().kill()
+    print(f"Seconds to a first frame while the training process is replaced: {waits()[0]:.2g}")
 
 
 async def churn(url: str) -> int:
@@ -168,11 +171,11 @@ def main() -> None:
         target("seconds on compiled shapes", rows["the same, compiled"]["95th percentile s"], at_most=3)
         target("MB for the class, at the peak", gauge.peak(), at_most=1300)
         page.page.close()
-        neighbours(server, gauge)
-        target("MB with the largest run and map, at the peak", gauge.peak(), at_most=1300)
         if "--churn" in sys.argv:
             target("shapes among 1,000 changes", wait(churn(server.url))[0], at_least=300)
             target("MB through those changes, at the peak", gauge.peak(), at_most=1300)
+    with serve() as server:
+        neighbours(server, Gauge(server))
 
 
 if __name__ == "__main__":

@@ -14,7 +14,7 @@ from typing import Any
 
 import numpy as np
 
-from nnviz.job import MAX_JOB_STEPS, Job, Result, Shape
+from nnviz.job import COMPILE_THREADS, MAX_JOB_STEPS, Job, Result, Shape
 from nnviz.network import Network
 from nnviz.optimizers import HYPERPARAMETERS, OPTIMIZERS
 
@@ -60,7 +60,7 @@ def _configure_xla() -> None:
 
 _configure_xla()
 _tracing = threading.Lock()
-_compiler = ThreadPoolExecutor(1)
+_compiler = ThreadPoolExecutor(COMPILE_THREADS)
 
 
 def execute(job: Job) -> Result:

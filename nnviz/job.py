@@ -11,6 +11,7 @@ from nnviz.network import Network
 from nnviz.yardstick import Yardstick
 
 MAX_JOB_STEPS = 8192
+COMPILE_THREADS = 2
 _TILE_CELLS = 8192  # units × points, in float32 about the size of a first-level cache
 
 

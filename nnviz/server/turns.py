@@ -1,4 +1,4 @@
-"""A lock that goes to the waiting thread of lowest rank."""
+"""A semaphore whose places go to the waiting threads of lowest rank."""
 
 import itertools
 import threading
@@ -11,11 +11,11 @@ class Cancelled(Exception):
 
 
 class Turns:
-    def __init__(self) -> None:
+    def __init__(self, places: int = 1) -> None:
         self.waiting: dict[int, Callable[[], float]] = {}
         self._change = threading.Condition()
         self._tickets = itertools.count()
-        self._busy = False
+        self._free = places
 
     @contextmanager
     def take(self, rank: Callable[[], float] = lambda: 0, wanted: Callable[[], bool] = lambda: True) -> Iterator[None]:
@@ -23,17 +23,19 @@ class Turns:
             ticket = next(self._tickets)
             self.waiting[ticket] = rank
             try:
-                while wanted() and (self._busy or min(self.waiting, key=lambda t: self.waiting[t]()) != ticket):
+                while wanted() and not (self._free and min(self.waiting, key=lambda t: self.waiting[t]()) == ticket):
                     self._change.wait()
             finally:
                 del self.waiting[ticket]
-            if not wanted():
+            cancelled = not wanted()
+            self._free -= not cancelled
+            if self._free:
                 self._change.notify_all()
-                raise Cancelled
-            self._busy = True
+        if cancelled:
+            raise Cancelled
         try:
             yield
         finally:
             with self._change:
-                self._busy = False
+                self._free += 1
                 self._change.notify_all()

@@ -16,13 +16,15 @@ from typing import Any, TypeVar
 import psutil
 from loky import BrokenProcessPool, ProcessPoolExecutor
 
-from nnviz.job import Job, Result, Shape, local_engine
+from nnviz.job import COMPILE_THREADS, Job, Result, Shape, local_engine
 from nnviz.limits import MAX_WORKER_GROWTH
 from nnviz.server.turns import Turns
 
 T = TypeVar("T")
 _POLL_SECONDS = 0.015
 _ATTEMPTS = 4
+_NEARLY_FULL = 0.75
+_QUIET_SECONDS = 5.0
 _ENVIRONMENT = {
     "OPENBLAS_NUM_THREADS": "1",
     "LOKY_MAX_MEMORY_LEAK_SIZE": "1e15",  # or loky would replace the process unannounced, with all that is compiled
@@ -34,7 +36,8 @@ class Worker:
         self.ready = False  # whether TensorFlow has loaded
         self.compiled: set[Shape] = set()
         self._pool: ProcessPoolExecutor | None = None
-        self._calls, self._compiles = Turns(), Turns()
+        self._last_use, self._renewing = 0.0, False
+        self._calls, self._compiles = Turns(), Turns(COMPILE_THREADS)
 
     def train(self, job: Job, served: float = 0.0, wanted: Callable[[], bool] = lambda: True) -> Result:
         """Whoever has been `served` the fewest seconds goes first, so a long run never holds up a new one."""
@@ -55,7 +58,7 @@ class Worker:
         return result
 
     def _await_compile(self, shape: Shape) -> None:
-        """The process compiles in a second thread, so that it goes on with other visitors' jobs meanwhile."""
+        """The process compiles in other threads, so that it goes on with other visitors' jobs meanwhile."""
         pools = set[object]()
         while shape not in self.compiled and len(pools) < _ATTEMPTS:  # past that, the job finds out what kills it
             time.sleep(_POLL_SECONDS * bool(pools))
@@ -78,10 +81,24 @@ class Worker:
         raise ValueError("The training process keeps stopping, most likely for lack of memory on this server.")
 
     def _renew_if_large(self) -> None:
+        """A new process keeps everyone waiting for seconds, so a nearly full one goes at the next quiet moment."""
+        self._last_use = time.monotonic()
         with suppress(psutil.Error):  # it has just died, which the next call finds out
-            if self._process.memory_info().rss > self._first_size + MAX_WORKER_GROWTH:
+            full = (self._process.memory_info().rss - self._first_size) / MAX_WORKER_GROWTH
+            if full > 1:
                 self._discard()
-                threading.Thread(target=self.call, args=(os.getpid,), daemon=True).start()
+            if full > _NEARLY_FULL and not self._renewing:
+                self._renewing = True
+                threading.Thread(target=self._renew, args=(self._pool,), daemon=True).start()
+
+    def _renew(self, old: ProcessPoolExecutor | None) -> None:
+        while old and self._pool is old and time.monotonic() < self._last_use + _QUIET_SECONDS:
+            time.sleep(0.1)
+        with self._calls.take():
+            self._renewing = False
+            if self._pool is old:
+                self._discard()
+            self._call(os.getpid)
 
     def _discard(self) -> None:
         if self._pool:

@@ -66,7 +66,7 @@ class Player {
     if (news || cue.number !== this.heardCue) [this.heardAt, this.heardCue] = [performance.now(), cue.number];
     // The longer a page has waited, the less often it asks, or a waiting class would keep the server busy.
     const soonest = message.count === 1 && this.playing ? POLL_MS / 3 : POLL_MS;
-    const patience = Math.min(Math.max(soonest, (performance.now() - this.heardAt) / 6), SLOWEST_POLL_MS);
+    const patience = Math.min(Math.max(soonest, (performance.now() - this.heardAt) / 20), SLOWEST_POLL_MS);
     if (lacking || this.timeline.steps.length < message.count) this.later(0);
     else if (message.busy || news) this.later(patience);
     else if (message.follow && this.playing) this.later(FOLLOW_MS);
