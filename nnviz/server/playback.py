@@ -120,7 +120,7 @@ class Playback(Show):
         elif not (self._task and (self._task.running or self._task.problem)):
             self._task = Task(run, lambda engine: _advances(run, engine), self._present)
             if run.problem.shape in WORKER.compiled:
-                self._task.wait(0.12)
+                self._task.wait(0.5)
 
     @property
     def status(self) -> str:

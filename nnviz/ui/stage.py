@@ -18,10 +18,12 @@ from nnviz.charts import feed
 from nnviz.charts.scene import Scene
 from nnviz.charts.timeline import Timeline
 from nnviz.server.playback import Show, serials
+from nnviz.server.turns import Turns
 from nnviz.ui.visit import Visit
 from nnviz.ui.widgets import outdated
 
 _FRAME_SECONDS = 0.04  # spent on frames per answer, so that the first ones go out at once
+_drawing = Turns()
 
 
 @dataclass(frozen=True)
@@ -136,10 +138,16 @@ def _message(report: Any, memory: _Memory, show: Show, charts: Charts) -> dict[s
         if timeline and built.scene.frame:
             index = index if same_film and own_film == entry["film"] else 0
             if index < len(timeline.steps):
-                entry["batch"] = feed.frames(built.scene, timeline, index, _FRAME_SECONDS)
+                entry["batch"] = _frames(built.scene, timeline, index)
             if still:
                 entry["still"] = feed.frame(built.scene, still.step, [still.theta])
     return message
+
+
+def _frames(scene: Scene, timeline: Timeline, first: int) -> dict[str, Any]:
+    """One visitor at a time, and whoever has the fewest frames first: threads would only fight for the interpreter."""
+    with _drawing.take(lambda: first):
+        return feed.frames(scene, timeline, first, _FRAME_SECONDS / (8 if first <= 1 else 1))
 
 
 @cache
