@@ -126,16 +126,13 @@ class Remote:
             if "batch" in entry and entry["batch"]["first"] == chart[2]:
                 chart[2] = entry["batch"]["next"]
                 self.frame = entry["batch"]["frames"][-1]["values"][0] if name == "fit" else self.frame
-        news = timeline["steps"] or any("figure" in chart or "batch" in chart for chart in message["charts"].values())
-        if news or message["cue"]["number"] != self.cue:
-            self._heard = time.monotonic()
         if message["cue"]["number"] != self.cue:
             self.cue, self.step, self.playing = message["cue"].values()
+        news = timeline["steps"] or any("figure" in chart or "batch" in chart for chart in message["charts"].values())
         if min(len(self.steps), self.charts["fit"][2]) < message["count"]:
             self._later(0)
         elif message["busy"] or news:
-            soonest = _POLL_SECONDS / (3 if message["count"] == 1 and self.playing else 1)
-            self._later(min(max(soonest, (time.monotonic() - self._heard) / 6), 1))
+            self._later(_POLL_SECONDS / (3 if message["count"] == 1 and self.playing else 1))
 
     def _later(self, seconds: float | None) -> None:
         if self._timer:

@@ -17,6 +17,7 @@ serials = itertools.count(time.time_ns() // 1000)  # an open page outlives a res
 _LOADING = "Loading TensorFlow…"
 _STEPS_AHEAD = 100  # how far single steps may run ahead of the server
 _BACK_OF_THE_QUEUE = 5.0
+_LINGER_SECONDS = 0.4
 
 
 class Show:
@@ -38,6 +39,9 @@ class Show:
 
     def sync(self) -> None:
         """Starts or stops background work to match what the browser is doing."""
+
+    def linger(self) -> None:
+        """Holds an answer back briefly for the first result, which costs far less than being asked again."""
 
     @property
     def runs(self) -> list[Run]:
@@ -120,7 +124,11 @@ class Playback(Show):
         elif not (self._task and (self._task.running or self._task.problem)):
             self._task = Task(run, lambda engine: _advances(run, engine), self._present)
             if run.problem.shape in WORKER.compiled:
-                self._task.wait(0.5)
+                self.linger()
+
+    def linger(self) -> None:
+        if self._task:
+            self._task.wait(_LINGER_SECONDS)
 
     @property
     def status(self) -> str:

@@ -42,7 +42,7 @@ class Task(Generic[T]):
         self._cancelled = True
 
     def wait(self, seconds: float) -> None:
-        """Until the first value, so that a quick run goes out with the rerun that started it."""
+        """Until the first value, or for so many seconds at the most."""
         self._news.wait(seconds)
 
     def _engine(self, job: Job) -> Result:

@@ -77,9 +77,12 @@ def stage(visit: Visit, name: str, show: Show, charts: Charts, milestone: Hashab
 def _player(visit: Visit, name: str, show: Show, charts: Charts, memory: _Memory, follow: bool) -> None:
     with visit.lock:
         report = (st.session_state.get(f"stage-{name}") or {}).get("report") or {}
-        if _hear(visit, report, memory, show, charts, follow):
+        polled = report.get("sent", memory.heard) != memory.heard
+        if polled and _hear(visit, report, memory, show, charts, follow):
             st.rerun()
         show.sync()
+        if polled and report.get("film") == show.film:
+            show.linger()
         message = _message(report, memory, show, charts)
         message |= {"name": name, "follow": follow, "scroll": visit.scroll, "plotly": _plotly_path()}
     mount = st.components.v2.component(
@@ -90,8 +93,6 @@ def _player(visit: Visit, name: str, show: Show, charts: Charts, memory: _Memory
 
 def _hear(visit: Visit, report: Any, memory: _Memory, show: Show, charts: Charts, follow: bool) -> bool:
     """Acts on a new report from the browser. Says whether the rest of the page is now out of date."""
-    if report.get("sent", memory.heard) == memory.heard:
-        return False
     memory.heard, before = report["sent"], (show.step, show.playing)
     show.hear(report["head"].get("cue"), int(report["head"]["step"]), bool(report["head"]["playing"]))
     clicks = [click for click in report["clicks"] if click["time"] > memory.clicked]

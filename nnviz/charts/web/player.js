@@ -2,7 +2,6 @@
 // where it stands; `receive` takes the answer. All numbers arrive ready-made.
 
 const POLL_MS = 150;
-const SLOWEST_POLL_MS = 1000;
 const FOLLOW_MS = 500;
 const RETRY_MS = 2500;
 
@@ -63,12 +62,8 @@ class Player {
     const charts = [...this.charts.values()];
     const lacking = charts.some((chart) => !chart.current || (chart.figure.tracks.length && chart.next < message.count));
     const news = timeline?.steps.length || Object.values(message.charts).some((chart) => chart.figure || chart.batch);
-    if (news || cue.number !== this.heardCue) [this.heardAt, this.heardCue] = [performance.now(), cue.number];
-    // The longer a page has waited, the less often it asks, or a waiting class would keep the server busy.
-    const soonest = message.count === 1 && this.playing ? POLL_MS / 3 : POLL_MS;
-    const patience = Math.min(Math.max(soonest, (performance.now() - this.heardAt) / 20), SLOWEST_POLL_MS);
     if (lacking || this.timeline.steps.length < message.count) this.later(0);
-    else if (message.busy || news) this.later(patience);
+    else if (message.busy || news) this.later(message.count === 1 && this.playing ? POLL_MS / 3 : POLL_MS);
     else if (message.follow && this.playing) this.later(FOLLOW_MS);
     else if (message.echo === this.sent) clearTimeout(this.timer);
   }
