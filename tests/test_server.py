@@ -6,6 +6,7 @@ import time
 from contextlib import suppress
 from functools import partial
 
+import psutil
 import pytest
 
 import nnviz
@@ -56,6 +57,19 @@ def test_a_process_that_has_grown_is_replaced_in_mid_run(process, monkeypatch):
         run = begin(e).advance(process.train)
     assert not run.finished and process.call(os.getpid) != first
     assert_same_run(run.resume(engine=process.train), nnviz.train(e))
+
+
+def test_a_nearly_full_process_is_replaced_once_nobody_uses_it(process, monkeypatch):
+    first = process.call(os.getpid)
+    monkeypatch.setattr(worker, "_QUIET_SECONDS", 1e9)
+    with monkeypatch.context() as patch:
+        patch.setattr(worker, "_NEARLY_FULL", -1)
+        assert process.call(os.getpid) == process.call(os.getpid) == first
+    old = psutil.Process(first)
+    monkeypatch.setattr(worker, "_QUIET_SECONDS", 0)
+    for _ in range(600):
+        time.sleep(0.05 * old.is_running())
+    assert process.call(os.getpid) != first
 
 
 def test_a_process_that_keeps_dying_gets_a_message(process, monkeypatch):

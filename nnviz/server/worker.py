@@ -68,6 +68,7 @@ class Worker:
                 pools.add(self._pool)
 
     def _call(self, function: Callable[..., T], *arguments: Any) -> T:
+        self._last_use = time.monotonic()
         for _ in range(_ATTEMPTS):
             try:
                 if self._pool is None:
@@ -82,7 +83,6 @@ class Worker:
 
     def _renew_if_large(self) -> None:
         """A new process keeps everyone waiting for seconds, so a nearly full one goes at the next quiet moment."""
-        self._last_use = time.monotonic()
         with suppress(psutil.Error):  # it has just died, which the next call finds out
             full = (self._process.memory_info().rss - self._first_size) / MAX_WORKER_GROWTH
             if full > 1:
