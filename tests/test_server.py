@@ -53,7 +53,7 @@ def test_a_process_that_has_grown_is_replaced_in_mid_run(process, monkeypatch):
     e = Experiment(steps=10_000)
     first = process.call(os.getpid)
     with monkeypatch.context() as patch:
-        patch.setattr(worker, "MAX_WORKER_GROWTH", 0)
+        patch.setattr(worker, "MAX_WORKER_GROWTH", 1)
         run = begin(e).advance(process.train)
     assert not run.finished and process.call(os.getpid) != first
     assert_same_run(run.resume(engine=process.train), nnviz.train(e))
