@@ -59,6 +59,7 @@ def axis(title: str, low: float, high: float, *, log: bool = False, pad: float =
         "type": "log" if log else "linear",
         "range": [float(low - margin), float(high + margin)],
         "hoverformat": ".5~g",
+        "minorloglabels": "complete",
     } | (_decades(low - margin, high + margin) if log and high - low >= 2 else {})
 
 

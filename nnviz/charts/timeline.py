@@ -55,7 +55,9 @@ class Timeline:
         if len(self.runs) == 1:
             names = ("Training cost", "Test cost")
             numbers += [
-                [name, f"{cost:#.3g}".rstrip(".")] for name, cost in zip(names, costs, strict=True) if cost == cost
+                [name, f"{cost:,.0f}" if 99.95 <= cost < 1e6 else f"{cost:#.3g}"]
+                for name, cost in zip(names, costs, strict=True)
+                if cost == cost
             ]
         return numbers
 

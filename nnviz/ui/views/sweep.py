@@ -105,3 +105,4 @@ def _start(visit: Visit, name: str) -> None:
         return batch
 
     visit.set_batch(name, make)
+    visit.scroll_to("[data-chart=map]")
