@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 import nnviz
+from benchmarks.classroom import Gauge
 from benchmarks.remote import query
 from benchmarks.report import seconds, side_by_side, table, target
 from nnviz import Experiment, export
@@ -110,6 +111,7 @@ def main() -> None:
             cold["start the server, to a moving frame"] = time.perf_counter() - start
             times = {size: on_the_page(v, server.url, *inputs) for size, inputs in SIZES.items()}
             v.finish()
+            gauge = Gauge(server)
             million = upload(v, 1_000_000)
     times["usual"] |= cold
     page = _by_size("On the page, until it shows or moves", times)
@@ -117,6 +119,7 @@ def main() -> None:
         target(what, page.usual[what], at_most=bound)
     target("the slowest view", page.usual.filter(like="view").max(), at_most=0.3)
     target("upload 1,000,000 rows", million, at_most=5)
+    target("MB meanwhile, at the peak", gauge.peak(), at_most=1300)
 
     times = {size: in_the_library(*inputs) for size, inputs in SIZES.items()}
     first = [sys.executable, "-c", "import nnviz; nnviz.train()"]

@@ -1,6 +1,6 @@
 """The one process that has TensorFlow, shared by all visitors.
 
-With TensorFlow in its own process, Streamlit would clear Keras's session, and collect garbage, on every
+With TensorFlow imported beside it, Streamlit would clear Keras's session, and collect garbage, on every
 rerun. The worker holds no state, so it can be replaced at any time: after a crash, or to give back the
 memory that compiling never returns.
 """
