@@ -27,6 +27,7 @@ class Chart {
     this.frames = [];
     this.next = 0;
     this.resets = 0;
+    this.skipped = 0;
   }
 
   receive(message, film) {
@@ -73,12 +74,14 @@ class Chart {
     return changes;
   }
 
-  paint(element, step) {
+  // When `hurried`, a chart that only grows a line takes every third frame, and leaves the time to the curves.
+  paint(element, step, hurried) {
     if (!element || !this.current || !window.Plotly) return;
     const ink = getComputedStyle(element).color;
     const look = `${this.version} ${ink} ${this.resets}`;
     if (element !== this.element || look !== this.look) return this.draw(element, step, ink, look);
     if (step === this.painted || this.held) return;
+    if (hurried && !this.figure.tracks.length && ++this.skipped % 3) return;
     this.painted = step;
     const changes = this.changesAt(step);
     if (!changes.size) return;

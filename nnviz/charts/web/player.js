@@ -4,6 +4,7 @@
 const POLL_MS = 150;
 const FOLLOW_MS = 500;
 const RETRY_MS = 2500;
+const SLOW_FRAME_MS = 25;
 
 class Player {
   constructor() {
@@ -126,9 +127,9 @@ class Player {
     const tick = (now) => {
       if (!this.playing || !this.bar.isConnected) return;
       this.advance((Math.min(Math.max(now - before, 0), 100) / 1000) * this.speed);
-      before = now;
       if (this.position >= this.timeline.total - 1) return this.pause();
-      this.paint();
+      this.paint(now - before > SLOW_FRAME_MS);
+      before = now;
       this.request = requestAnimationFrame(tick);
     };
     this.request = requestAnimationFrame(tick);
@@ -146,13 +147,13 @@ class Player {
     }
   }
 
-  paint() {
+  paint(hurried = false) {
     if (!this.bar.isConnected) return;
     const { steps, readouts, total } = this.timeline;
     const index = Math.floor(this.position);
     const step = this.exact ?? steps[index] + (this.position - index) * ((steps[index + 1] ?? 0) - steps[index]);
     for (const [name, chart] of this.charts) {
-      chart.paint(document.querySelector(`[data-chart="${name}"]`), step || 0);
+      chart.paint(document.querySelector(`[data-chart="${name}"]`), step || 0, hurried);
     }
     this.bar.hidden = !steps.length && !this.message.status;
     this.bar.dataset.waiting = !steps.length;
