@@ -102,6 +102,7 @@ def test_zoom_legend_and_hover_work_while_it_plays(visit):
     v.until("p.position > 1")
     fit = v.page.locator("[data-chart=fit]")
     fit.locator(".legendtoggle").nth(1).click()
+    expect(fit.locator(".legend .traces").nth(1)).to_have_css("opacity", "0.5")  # a drag before that would cancel it
     box = fit.bounding_box()
     v.page.mouse.move(box["x"] + 200, box["y"] + 100)
     v.page.mouse.down()
