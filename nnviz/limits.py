@@ -29,4 +29,4 @@ MAX_STEP_CELLS = 2_500_000  # hidden units × points per step
 MAX_PINS = 4
 MAX_RACE_SEEDS = 10
 SERVER_BUDGET_BYTES = 250 * MB  # all visitors' tables and runs together
-MAX_WORKER_GROWTH = 380 * MB  # each compiled shape keeps 10 to 15 MB; past this the process is replaced
+MAX_WORKER_GROWTH = 380 * MB  # each compiled shape keeps 10 to 20 MB; past this the process is replaced

@@ -126,7 +126,8 @@ def test_compiled_network_matches_tensorflow(activation, hidden):
 
 def test_a_batch_that_goes_through_in_tiles_matches_tensorflow():
     e = replace(SMALL, optimizer="momentum", hidden=(50,), samples=777, learning_rate=0.001, steps=8)
-    assert nnviz.train(e, until=0).problem.shape.tiles(704) > 1
+    shape = nnviz.train(e, until=0).problem.shape
+    assert shape.tiles(shape.batch_points) > 1
     assert_follows_reference(e, lambda rate: v1.MomentumOptimizer(rate, 0.9))
 
 

@@ -119,7 +119,7 @@ class Playback(Show):
         run = self.run
         if not self.playing or run.finished:
             self._stop()
-            if not run.finished and not self._warm_up and run.problem.shape not in WORKER.compiled:
+            if not run.finished and not self._warm_up:
                 self._warm_up = warm_up(run, self._present)
         elif not (self._task and (self._task.running or self._task.problem)):
             self._task = Task(run, lambda engine: _advances(run, engine), self._present)
@@ -206,8 +206,10 @@ class Batch(Show):
         return Task(done, work, self._present)
 
 
-def warm_up(run: Run, present: Callable[[], bool]) -> Task[Run]:
+def warm_up(run: Run, present: Callable[[], bool]) -> Task[Run] | None:
     """Compiles the run's shape while the person is still reading, so that it starts at once."""
+    if run.problem.shape in WORKER.compiled:
+        return None
     return Task(run, lambda engine: iter([run.advance(engine, run.step + 1)]), present, _BACK_OF_THE_QUEUE)
 
 

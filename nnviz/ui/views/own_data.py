@@ -2,7 +2,7 @@
 
 import io
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 import streamlit as st
@@ -11,7 +11,7 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from nnviz.experiment import Experiment
 from nnviz.limits import MAX_BYTES, MB
-from nnviz.run import begin
+from nnviz.run import Run, begin
 from nnviz.samples import Data
 from nnviz.saving import load
 from nnviz.server import budget
@@ -24,9 +24,9 @@ CANVAS = (0.0, 10.0)
 
 
 def show(visit: Visit) -> None:
-    if not visit.memory.get("warmed"):  # nearly all large tables share one shape
+    if not visit.memory.get("warmed"):
         visit.memory["warmed"] = True
-        warm_up(begin(Experiment(samples=10_000)), visit.present)
+        warm_up(_like_a_large_table(), visit.present)
     st.caption(
         "Your data stays in this visit's memory. Nobody else sees it, it is not stored, and a link does not carry it."
     )
@@ -64,6 +64,12 @@ def show(visit: Visit) -> None:
         if visit.drawing:
             st.info("Click in the chart of points above to add one. The network trains again after each click.")
     table.show(visit)
+
+
+@cache
+def _like_a_large_table() -> Run:
+    """Nearly all of them share this run's shape."""
+    return begin(Experiment(samples=10_000))
 
 
 def add_point(visit: Visit, x: float, y: float) -> None:
