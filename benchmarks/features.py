@@ -23,6 +23,7 @@ from tests.browser import Visitor, chromium, serve
 
 SIZES = {"usual": (Experiment(steps=1000), 10_000), "ten times": (Experiment(steps=1000, samples=3000), 100_000)}
 _DOWNLOADS = ("The whole run", "Keras model", "NumPy function", "TensorFlow script", "Predictions", "Replay")
+_CELLS = "document.querySelector('[data-chart=map]')?.data?.[0].z.flat().some(Number.isFinite)"
 
 
 def measurements(rows: int) -> bytes:
@@ -80,9 +81,8 @@ def on_the_page(v: Visitor, url: str, e: Experiment, rows: int) -> dict[str, flo
         if view == "Export":
             times |= {f"download: {name}": seconds(partial(v.download, name)) for name in _DOWNLOADS}
         elif view == "Map":
-            cells = "document.querySelector('[data-chart=map] .heatmaplayer image')"
             start = time.perf_counter()
-            times["map: first cells"] = v.seconds_until(partial(v.press, "Compute the map"), cells)
+            times["map: first cells"] = v.seconds_until(partial(v.press, "Compute the map"), _CELLS)
             v.until("!p.message.busy", "map")
             times["map: all"] = time.perf_counter() - start
         elif view == "Race":
@@ -95,6 +95,15 @@ def on_the_page(v: Visitor, url: str, e: Experiment, rows: int) -> dict[str, flo
                 pick = v.page.get_by_role("radio", name=part, exact=True).click
                 times[f"view: {part}"] = v.seconds_until(pick, shown or _drawn(part))
     return times | {"upload a table": upload(v, rows)}
+
+
+def cold_map(v: Visitor, url: str) -> float:
+    """On a new server: from when the page stops saying that TensorFlow is loading to the map's first cells."""
+    v.open(url).page.locator("[data-testid=stButtonGroup] button").filter(has_text="Map").click()
+    v.press("Compute the map")
+    v.until("p.message.status.startsWith('Loading')", "map")
+    v.until("!p.message.status.startsWith('Loading')", "map")
+    return seconds(lambda: v.page.wait_for_function(_CELLS))
 
 
 def _by_size(title: str, times: dict[str, dict[str, float]]) -> pd.DataFrame:
@@ -113,10 +122,13 @@ def main() -> None:
             v.finish()
             gauge = Gauge(server)
             million = upload(v, 1_000_000)
+        with serve() as server:
+            cold["map: first cells, from a cold engine"] = cold_map(v, server.url)
     times["usual"] |= cold
     page = _by_size("On the page, until it shows or moves", times)
     for what, bound in {"Train": 0.3, "change to a new shape": 1, "map: first cells": 1, "upload a table": 1}.items():
         target(what, page.usual[what], at_most=bound)
+    target("map: first cells, from a cold engine", page.usual["map: first cells, from a cold engine"], at_most=1)
     target("the slowest view", page.usual.filter(like="view").max(), at_most=0.3)
     target("upload 1,000,000 rows", million, at_most=5)
     target("MB meanwhile, at the peak", gauge.peak(), at_most=1300)
