@@ -261,6 +261,19 @@ def test_map_cell_race_and_branch(visit):
     assert v.trace("Without the branch")
 
 
+def test_a_race_plays_on_when_its_view_is_opened_again(visit):
+    v = visit("?steps=300")
+    v.view("Race")
+    v.press("Start the race")
+    v.until("p.playing", "race")
+    v.player("p.speed = 0", "race")  # so that it cannot end before the view has closed
+    v.view("Share")
+    v.until("!p.bar.isConnected", "race")
+    v.view("Race")
+    v.finish("race")
+    assert v.trace("Adam", "race-cost")[0][-1] == v.player("p.timeline.end", "race") == 300
+
+
 def test_a_table_goes_in_and_the_run_comes_out_and_back(visit, tmp_path):
     rows = "".join(f"{day:02}/03/2024;{day**2},5\n" for day in range(1, 13))
     content = f"Messung\n\nTag;<b>Höhe</b> *m*\n{rows}12/03/2024;n/a\n".encode("cp1252")

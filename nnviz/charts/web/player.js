@@ -30,6 +30,7 @@ class Player {
       this.sent = null; // so that an answer that was on its way does not count as the server being up to date
       this.later(120);
     };
+    if (this.playing) this.start(); // the animation ends whenever Streamlit takes the bar off the page
   }
 
   part(name) {
