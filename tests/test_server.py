@@ -14,7 +14,7 @@ from nnviz import Experiment
 from nnviz.limits import SERVER_BUDGET_BYTES
 from nnviz.run import begin
 from nnviz.server import budget, worker
-from nnviz.server.turns import Cancelled
+from nnviz.server.turns import Cancelled, Turns
 from tests.helpers import assert_same_run
 
 
@@ -76,6 +76,32 @@ def test_a_process_that_keeps_dying_gets_a_message(process, monkeypatch):
     monkeypatch.setattr(worker, "_ATTEMPTS", 1)
     with pytest.raises(ValueError, match="keeps stopping"):
         process.call(partial(os._exit, 1))
+
+
+@pytest.mark.skipif(not psutil.LINUX, reason="watches the bytes that a process writes")
+def test_a_process_killed_halfway_through_its_answer_is_replaced(process):
+    old, size, answers = psutil.Process(process.call(os.getpid)), 50_000_000, []
+    written = old.io_counters().write_chars
+    caller = threading.Thread(target=lambda: answers.append(len(process.call(partial(bytes, size)))), daemon=True)
+    caller.start()
+    while caller.is_alive() and old.io_counters().write_chars == written:  # until the answer has begun
+        pass
+    old.kill()
+    caller.join(120)
+    assert answers == [size] and process.call(os.getpid) != old.pid
+
+
+def test_an_error_in_the_process_reaches_the_caller_and_leaves_it_running(process, tmp_path):
+    first = process.call(os.getpid)
+    with pytest.raises(FileNotFoundError):
+        process.call((tmp_path / "absent").read_bytes)
+    assert process.call(os.getpid) == first
+
+
+def test_a_wish_that_comes_back_takes_no_place_that_is_not_free():
+    turns, wishes = Turns(), iter([False, True])
+    with turns.take(), pytest.raises(Cancelled), turns.take(wanted=lambda: next(wishes)):
+        pass
 
 
 def test_the_budget_is_shared_and_freed_when_a_visitor_leaves():

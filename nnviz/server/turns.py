@@ -23,11 +23,10 @@ class Turns:
             ticket = next(self._tickets)
             self.waiting[ticket] = rank
             try:
-                while wanted() and not (self._free and min(self.waiting, key=lambda t: self.waiting[t]()) == ticket):
+                while not (cancelled := not wanted()) and not self._is_next(ticket):
                     self._change.wait()
             finally:
                 del self.waiting[ticket]
-            cancelled = not wanted()
             self._free -= not cancelled
             if self._free:
                 self._change.notify_all()
@@ -39,3 +38,6 @@ class Turns:
             with self._change:
                 self._free += 1
                 self._change.notify_all()
+
+    def _is_next(self, ticket: int) -> bool:
+        return self._free > 0 and min(self.waiting, key=lambda t: self.waiting[t]()) == ticket
