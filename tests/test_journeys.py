@@ -3,12 +3,14 @@
 import io
 import re
 from dataclasses import replace
+from types import SimpleNamespace
 from urllib.parse import parse_qsl, urlsplit
 
 import numpy as np
 import psutil
 import pytest
 from playwright.sync_api import expect
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 import nnviz
 from nnviz import Experiment, link
@@ -337,6 +339,40 @@ def test_a_killed_worker_and_a_lost_connection_lose_nothing(visit, server):
     v.page.evaluate("line.close()")
     v.finish()
     shows(v, nnviz.train(e))
+
+
+@pytest.mark.parametrize("cut", ["page", "main", "race"])
+def test_a_rerun_cut_short_by_a_lost_connection_is_made_good(visit, cut):
+    """Streamlit reports such a rerun as finished, and the browser then removes all that it did not get to."""
+    v, cutting = visit("?steps=300"), SimpleNamespace(new_reruns=False, this_rerun=False)
+
+    def relay(line):
+        def forward(data):
+            message = ForwardMsg.FromString(data)
+            if message.HasField("new_session"):
+                cutting.this_rerun = cutting.new_reruns
+            if not (cutting.this_rerun and (message.ref_hash or message.delta.HasField("new_element"))):
+                line.send(data)
+
+        line.connect_to_server().on_message(forward)
+
+    v.page.route_web_socket("**/stream", relay)
+    v.open(v.page.url).pick("Activation", "Sigmoid")
+    v.view("Race")
+    v.press("Start the race")
+    v.finish("race")
+    v.until("p.message.echo === p.sent", "race")
+    stage = "race" if cut == "race" else "main"
+    v.player("window.oldBar = p.bar", stage)
+    cutting.new_reruns = True
+    v.press("Reset") if cut == "page" else v.player("p.report()", stage)
+    v.until("!oldBar.isConnected", stage)
+    cutting.new_reruns = False
+    v.until("p.bar.isConnected", stage)
+    v.drawn("race-fit")
+    v.press("Train")
+    v.finish()
+    shows(v, nnviz.train(Experiment(steps=300, activation="sigmoid")))
 
 
 @pytest.mark.parametrize("stop", ["terminate", "kill"])

@@ -31,6 +31,7 @@ def show() -> None:
     st.html(_STYLE)
     visit = _visit()
     with visit.lock:
+        visit.stages = ()
         address.read(visit)
         apply_changes(visit)
         playback = visit.playback

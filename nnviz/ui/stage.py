@@ -70,11 +70,14 @@ def stage(visit: Visit, name: str, show: Show, charts: Charts, milestone: Hashab
     """
     memory: _Memory = visit.memory.setdefault(f"stage-{name}", _Memory())
     memory.told = milestone
-    _player(visit, name, show, charts, memory, follow)
+    visit.stages += (name,)
+    _player(visit, name, show, charts, memory, follow, visit.stages)
 
 
 @st.fragment
-def _player(visit: Visit, name: str, show: Show, charts: Charts, memory: _Memory, follow: bool) -> None:
+def _player(
+    visit: Visit, name: str, show: Show, charts: Charts, memory: _Memory, follow: bool, stages: tuple[str, ...]
+) -> None:
     with visit.lock:
         report = (st.session_state.get(f"stage-{name}") or {}).get("report") or {}
         polled = report.get("sent", memory.heard) != memory.heard
@@ -84,7 +87,7 @@ def _player(visit: Visit, name: str, show: Show, charts: Charts, memory: _Memory
         if polled and report.get("film") == show.film:
             show.linger()
         message = _message(report, memory, show, charts)
-        message |= {"name": name, "follow": follow, "scroll": visit.scroll, "plotly": _plotly_path()}
+        message |= {"name": name, "follow": follow, "stages": stages, "scroll": visit.scroll, "plotly": _plotly_path()}
     mount = st.components.v2.component(
         "nnviz_stage", html=_source("html"), css=_source("css"), js=_source("stage"), isolate_styles=False
     )

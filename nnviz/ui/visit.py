@@ -31,6 +31,7 @@ class Visit:
         self.lesson: str | None = None
         self.lesson_seen = False
         self.view: str | None = None
+        self.stages: tuple[str, ...] = ()  # those drawn so far; the main one comes last, and so knows them all
         self.scroll: tuple[int, str] | None = None  # a serial number, and what the page should bring into sight
         self.drawing = False
         self.previous: Overlay | None = None

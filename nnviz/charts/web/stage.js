@@ -1,5 +1,7 @@
 // Connects a player to Streamlit. It runs again for every message; players live as long as the page.
 
+const MEND_MS = 1000;
+
 function loadPlotly(path) {
   window.nnvizPlotly ??= new Promise((onload, onerror) => {
     const src = `${location.pathname.replace(/\/$/, "")}/${path}`;
@@ -14,6 +16,17 @@ function scrollOnce([serial, selector]) {
   setTimeout(() => document.querySelector(selector)?.scrollIntoView({ block: "nearest", behavior: "smooth" }), 200);
 }
 
+// A rerun cut short by a lost connection counts as finished, and Streamlit removes all that it did not get to.
+function mend(milliseconds) {
+  clearTimeout(window.nnvizMending);
+  window.nnvizMending = setTimeout(() => {
+    const players = window.nnvizPlayers;
+    if (players.get("main")?.message.stages.every((name) => players.get(name)?.bar.isConnected)) return;
+    window.nnvizRedraw();
+    mend(2 * milliseconds);
+  }, milliseconds);
+}
+
 export default function ({ parentElement, data, setStateValue }) {
   const players = (window.nnvizPlayers ??= new Map());
   if (!players.has(data.name)) players.set(data.name, new Player());
@@ -23,4 +36,5 @@ export default function ({ parentElement, data, setStateValue }) {
   player.receive(data);
   if (data.scroll) scrollOnce(data.scroll);
   if (!window.Plotly) loadPlotly(data.plotly).then(() => player.paint());
+  return () => mend(MEND_MS);
 }
