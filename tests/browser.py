@@ -9,6 +9,7 @@ import time
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+import numpy as np
 import psutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -136,6 +137,17 @@ class Visitor:
         """The x and y that Plotly has for a trace."""
         script = "(chart, name) => (t => t && [[...t.x], [...t.y]])(chart.data.find((t) => t.name === name))"
         return self.page.locator(f"[data-chart={chart}]").evaluate(script, name)
+
+    def shows(self, run):
+        """Waits until the chart holds the library's prediction."""
+        x = run.samples.grid(len(self.trace("Prediction")[0]))
+        self.page.wait_for_function(
+            """([y, within]) => {
+                const drawn = document.querySelector("[data-chart=fit]").data.at(-1).y;
+                return drawn.length === y.length && drawn.every((v, i) => Math.abs(v - y[i]) < within);
+            }""",
+            arg=[run.predict(x).tolist(), 1e-5 * np.ptp(run.samples.train.y)],
+        )
 
     def download(self, name):
         with self.page.expect_download() as download:

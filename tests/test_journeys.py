@@ -3,58 +3,18 @@
 import io
 import re
 from dataclasses import replace
-from types import SimpleNamespace
 from urllib.parse import parse_qsl, urlsplit
 
 import numpy as np
-import psutil
 import pytest
 from playwright.sync_api import expect
-from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 import nnviz
 from nnviz import Experiment, link
-from tests.browser import Visitor, chromium, needs_chromium, serve
+from tests.browser import needs_chromium
 from tests.helpers import assert_same_run
 
 pytestmark = needs_chromium
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as browser:
-        yield browser
-
-
-@pytest.fixture(scope="module")
-def server():
-    with serve() as server:
-        yield server
-
-
-@pytest.fixture
-def visit(browser, server):
-    visitors = []
-
-    def open_page(query="", **more):
-        visitors.append(Visitor(browser, **more))
-        return visitors[-1].open(server.url + query)
-
-    yield open_page
-    for visitor in visitors:
-        crashes = visitor.page.get_by_test_id("stException").all_inner_texts()
-        visitor.page.close()
-        assert visitor.errors == crashes == []
-
-
-def shows(visitor, run):
-    """Waits until the chart holds the library's prediction."""
-    x = run.samples.grid(len(visitor.trace("Prediction")[0]))
-    visitor.page.wait_for_function(
-        """([y, within]) => document.querySelector("[data-chart=fit]").data.at(-1).y.length === y.length
-            && document.querySelector("[data-chart=fit]").data.at(-1).y.every((v, i) => Math.abs(v - y[i]) < within)""",
-        arg=[run.predict(x).tolist(), 1e-5 * np.ptp(run.samples.train.y)],
-    )
 
 
 def in_address(visitor):
@@ -75,25 +35,25 @@ def test_train_pause_step_scrub_and_go_further(visit):
     chart = v.page.locator("[data-chart=fit] .main-svg").first.element_handle()
     v.press("Single step")
     v.press("Single step")
-    shows(v, run.at(2))
+    v.shows(run.at(2))
     v.press("Train")
     v.until("p.wholeStep() > 100")
     v.press("Pause")
     step = v.player("p.wholeStep()")
     v.press("Single step")
-    shows(v, run.at(step + 1))
+    v.shows(run.at(step + 1))
     v.press("Play")
     v.finish()
-    shows(v, run)
+    v.shows(run)
     v.sees(f"{run.now.costs[1]:#.3g}")
     v.page.get_by_label("Timeline").fill("7")
-    shows(v, run.at(7))
+    v.shows(run.at(7))
     v.page.get_by_label("Timeline").press("End")
     v.press("Train further")
     v.finish()
-    shows(v, run.extend())
+    v.shows(run.extend())
     v.press("Reset")
-    shows(v, run.at(0))
+    v.shows(run.at(0))
     assert chart.evaluate("svg => svg.isConnected")
 
 
@@ -126,17 +86,17 @@ def test_a_typed_formula_trains_by_itself_and_survives_a_reload(visit):
     v = visit("?preset=parabola")
     v.button("Train").press("Enter")
     v.finish()
-    shows(v, nnviz.train(nnviz.PRESETS["parabola"]))
+    v.shows(nnviz.train(nnviz.PRESETS["parabola"]))
     v.type("Target function", "log(x)")
     v.sees("undefined from x = -1 to 0")
     v.type("Target function", "x^3")
     v.finish()
     e = in_address(v)
     assert (e.target, e.activation) == ("x^3", "relu") and v.trace("Previous run")
-    shows(v, nnviz.train(e))
+    v.shows(nnviz.train(e))
     v.open(v.page.url).press("Train")
     v.finish()
-    shows(v, nnviz.train(e))
+    v.shows(nnviz.train(e))
 
 
 def test_fifty_fast_changes_end_with_the_last(visit):
@@ -149,7 +109,7 @@ def test_fifty_fast_changes_end_with_the_last(visit):
         v.page.wait_for_timeout(int(np.random.default_rng(_).choice([20, 80, 260])))
     v.page.wait_for_url(re.compile(r"noise=0\.6&"))
     v.player("p.speed = 20")
-    shows(v, nnviz.train(Experiment(noise=0.6)))
+    v.shows(nnviz.train(Experiment(noise=0.6)))
     films = v.page.evaluate("films")
     assert films == sorted(films) and len(set(films)) > 5
 
@@ -201,7 +161,7 @@ def test_a_bad_link_stays_text_and_leaves_a_working_page(visit):
     expect(v.page.get_by_test_id("stAlert").locator("img, a")).to_have_count(0)
     v.press("Train")
     v.finish()
-    shows(v, nnviz.train(Experiment(noise=0.3)))
+    v.shows(nnviz.train(Experiment(noise=0.3)))
 
 
 def test_the_inside_follows_the_run_and_a_weight_can_be_edited(visit):
@@ -210,7 +170,7 @@ def test_the_inside_follows_the_run_and_a_weight_can_be_edited(visit):
     v.drawn("Units")
     v.press("Train")
     v.finish()
-    shows(v, run)
+    v.shows(run)
     x, y = v.trace("Their sum: the prediction", "Units")
     np.testing.assert_allclose(y, run.predict(x), atol=1e-5)
     for part in ("Network", "Residuals", "Beyond"):
@@ -224,10 +184,10 @@ def test_the_inside_follows_the_run_and_a_weight_can_be_edited(visit):
     v.page.keyboard.press("Enter")
     v.page.locator(".gdg-input").fill("2.5")
     v.page.keyboard.press("Enter")
-    shows(v, run.edit(output_bias=2.5))
+    v.shows(run.edit(output_bias=2.5))
     v.press("Train")
     v.finish()
-    shows(v, run.edit(output_bias=2.5).extend())
+    v.shows(run.edit(output_bias=2.5).extend())
 
 
 def test_map_cell_race_and_branch(visit):
@@ -241,7 +201,7 @@ def test_map_cell_race_and_branch(visit):
     area.click(position={"x": box["width"] * 3.5 / 12, "y": box["height"] * 1.5 / 7}, force=True)
     v.finish()
     run = nnviz.train(replace(e, optimizer="momentum", learning_rate=0.003))
-    shows(v, run)
+    v.shows(run)
     assert v.page.locator("[data-chart=map]").evaluate("c => c.data[0].z[1][3]") == np.log10(run.now.costs[0])
 
     v.view("Race")
@@ -259,7 +219,7 @@ def test_map_cell_race_and_branch(visit):
     v.page.wait_for_timeout(600)
     v.press("Continue from this step")
     v.finish()
-    shows(v, run.at(20).branch(optimizer="rmsprop"))
+    v.shows(run.at(20).branch(optimizer="rmsprop"))
     assert v.trace("Without the branch")
 
 
@@ -287,14 +247,14 @@ def test_a_table_goes_in_and_the_run_comes_out_and_back(visit, tmp_path):
     v.finish()
     table = nnviz.read_table(io.BytesIO(content), dayfirst=True).dropna()
     run = nnviz.train(data=(table.iloc[:, 0], table.iloc[:, 1]))
-    shows(v, run)
+    v.shows(run)
     expect(v.page.locator("[data-chart=fit] .ytitle")).to_have_text("<b>Höhe</b> *m*")
     expect(v.page.locator("[data-chart=fit] .xtick").first).to_contain_text("Mar")
     assert "Tag" not in v.page.url
 
     v.upload("picture.png", b"\x89PNG\r\n\x1a\n" + bytes(100))
     expect(v.page.get_by_test_id("stAlertContentError")).to_be_visible()
-    shows(v, run)
+    v.shows(run)
 
     v.view("Export")
     saved, replay = v.download("The whole run"), v.download("Replay")
@@ -304,13 +264,13 @@ def test_a_table_goes_in_and_the_run_comes_out_and_back(visit, tmp_path):
     assert len(other.trace("Training points")[0]) == 270
     other.view("Your data")
     other.upload("mine.nnviz", saved)
-    shows(other, run)
+    other.shows(run)
 
     (tmp_path / "replay.html").write_bytes(replay)
     other.page.context.set_offline(True)
     other.open((tmp_path / "replay.html").as_uri())
     other.page.get_by_label("Speed").select_option("20")
-    shows(other, run)
+    other.shows(run)
 
 
 def test_points_can_be_clicked_onto_the_chart(visit):
@@ -325,64 +285,3 @@ def test_points_can_be_clicked_onto_the_chart(visit):
     v.finish()
     assert sorted(v.trace("Training points")[0]) == pytest.approx([0, 5, 10], abs=0.05)
     assert max(v.trace("Prediction")[1]) > 8
-
-
-def test_a_killed_worker_and_a_lost_connection_lose_nothing(visit, server):
-    e = Experiment(steps=400_000)
-    v = visit("?steps=400000")
-    v.page.add_init_script(
-        "WebSocket = class extends WebSocket { constructor(...a) { super(...a); window.line = this } }"
-    )
-    v.open(v.page.url).press("Train")
-    v.until("p.message.status.startsWith('Computed')")
-    server.worker().kill()
-    v.page.evaluate("line.close()")
-    v.finish()
-    shows(v, nnviz.train(e))
-
-
-@pytest.mark.parametrize("cut", ["page", "main", "race"])
-def test_a_rerun_cut_short_by_a_lost_connection_is_made_good(visit, cut):
-    """Streamlit reports such a rerun as finished, and the browser then removes all that it did not get to."""
-    v, cutting = visit("?steps=300"), SimpleNamespace(new_reruns=False, this_rerun=False)
-
-    def relay(line):
-        def forward(data):
-            message = ForwardMsg.FromString(data)
-            if message.HasField("new_session"):
-                cutting.this_rerun = cutting.new_reruns
-            if not (cutting.this_rerun and (message.ref_hash or message.delta.HasField("new_element"))):
-                line.send(data)
-
-        line.connect_to_server().on_message(forward)
-
-    v.page.route_web_socket("**/stream", relay)
-    v.open(v.page.url).pick("Activation", "Sigmoid")
-    v.view("Race")
-    v.press("Start the race")
-    v.finish("race")
-    v.until("p.message.echo === p.sent", "race")
-    stage = "race" if cut == "race" else "main"
-    v.player("window.oldBar = p.bar", stage)
-    cutting.new_reruns = True
-    v.press("Reset") if cut == "page" else v.player("p.report()", stage)
-    v.until("!oldBar.isConnected", stage)
-    cutting.new_reruns = False
-    v.until("p.bar.isConnected", stage)
-    v.drawn("race-fit")
-    v.press("Train")
-    v.finish()
-    shows(v, nnviz.train(Experiment(steps=300, activation="sigmoid")))
-
-
-@pytest.mark.parametrize("stop", ["terminate", "kill"])
-def test_stopping_the_server_leaves_no_process(browser, stop):
-    with serve() as server:
-        v = Visitor(browser).open(server.url + "?steps=1000000")
-        v.press("Train")
-        v.until("p.position > 1")
-        family = server.family()
-        getattr(server, stop)()
-        alive = psutil.wait_procs(family, timeout=20)[1]
-        v.page.close()
-        assert len(family) > 1 and [p for p in alive if p.status() != psutil.STATUS_ZOMBIE] == []
