@@ -1,26 +1,30 @@
 import pytest
 from hypothesis import settings
 
-from tests.browser import Visitor, chromium, serve
-
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
 settings.load_profile("seeded")
 
 
 @pytest.fixture(scope="module")
 def browser():
+    from tests.browser import chromium  # here and below, so that the core's tests need no Playwright
+
     with chromium() as browser:
         yield browser
 
 
 @pytest.fixture(scope="module")
 def server():
+    from tests.browser import serve
+
     with serve() as server:
         yield server
 
 
 @pytest.fixture
 def visit(browser, server):
+    from tests.browser import Visitor
+
     visitors = []
 
     def open_page(query="", **more):
