@@ -99,7 +99,7 @@ def on_the_page(v: Visitor, url: str, e: Experiment, rows: int) -> dict[str, flo
 
 def cold_map(v: Visitor, url: str) -> float:
     """On a new server: from when the page stops saying that TensorFlow is loading to the map's first cells."""
-    v.open(url).page.locator("[data-testid=stButtonGroup] button").filter(has_text="Map").click()
+    v.open(url).pill("Map").click()
     v.press("Compute the map")
     v.until("p.message.status.startsWith('Loading')", "map")
     v.until("!p.message.status.startsWith('Loading')", "map")

@@ -88,8 +88,11 @@ class Visitor:
     def press(self, name):
         self.button(name).click()
 
+    def pill(self, name):
+        return self.page.locator("[data-testid=stButtonGroup] button").filter(has_text=name).first
+
     def view(self, name):
-        self.page.locator("[data-testid=stButtonGroup] button").filter(has_text=name).first.click()
+        self.pill(name).click()
         self.page.wait_for_timeout(1000)  # the page scrolls to the view, which closes any open menu
 
     def pick(self, label, option):

@@ -118,7 +118,7 @@ def test_a_click_at_the_very_moment_of_a_poll_is_not_lost(visit):
     v = visit()
     v.until("!p.message.busy")
     click = "button => { nnvizPlayers.get('main').report(); button.click() }"
-    v.page.locator("[data-testid=stButtonGroup] button").filter(has_text="Map").evaluate(click)
+    v.pill("Map").evaluate(click)
     v.page.get_by_role("radio", name="Noise × hidden size").evaluate(click)
     v.sees("final test cost")
     v.button("Compute the map").evaluate(click)
