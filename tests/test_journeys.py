@@ -125,6 +125,23 @@ def test_a_click_at_the_very_moment_of_a_poll_is_not_lost(visit):
     v.drawn("map")
 
 
+def test_two_players_that_poll_at_the_same_moment_are_both_answered(visit):
+    v = visit("?steps=300")
+    v.view("Race")
+    v.press("Start the race")
+    v.finish("race")
+    v.until("p.message.echo === p.sent", "race")
+    v.page.evaluate("""() => nnvizPlayers.forEach((p) => {
+        const send = p.send;
+        Object.defineProperty(p, "send", { get: () => (r) => (p.asked.push(r.sent), send(r)), set() {} });
+        p.asked = [];
+        p.report();
+    })""")
+    for stage in ("main", "race"):
+        v.until("p.asked.includes(p.message.echo)", stage)
+        assert v.player("p.message.echo === p.asked[0]", stage)  # and not only a second try
+
+
 def test_a_lesson_waits_explains_and_its_fix_applies(visit):
     v = visit("?lesson=rate")
     v.sees("Make your guess")

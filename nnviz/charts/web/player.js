@@ -4,6 +4,7 @@
 const POLL_MS = 150;
 const FOLLOW_MS = 500;
 const RETRY_MS = 2500;
+const APART_MS = 20; // Streamlit merges reports of the same moment, and answers only one player
 const SLOW_FRAME_MS = 25;
 
 class Player {
@@ -77,6 +78,10 @@ class Player {
 
   report() {
     if (!this.send || !this.bar.isConnected) return;
+    this.sent = null; // so that no answer cancels a report that has to wait
+    if (Player.justAsked && Player.justAsked !== this) return this.later(APART_MS);
+    Player.justAsked = this;
+    setTimeout(() => (Player.justAsked = null), APART_MS);
     const charts = [...this.charts].map(([name, chart]) => [name, [chart.version, chart.ownFilm, chart.next]]);
     this.sent = Date.now();
     this.later(RETRY_MS);
