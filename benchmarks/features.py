@@ -19,7 +19,7 @@ from nnviz.compare import MAP_RATES
 from nnviz.optimizers import OPTIMIZERS
 from nnviz.ui.page import VIEWS
 from nnviz.ui.views.inside import PARTS
-from tests.browser import Visitor, chromium, serve
+from tests.browser import Server, Visitor, chromium, serve
 
 SIZES = {"usual": (Experiment(steps=1000), 10_000), "ten times": (Experiment(steps=1000, samples=3000), 100_000)}
 _DOWNLOADS = ("The whole run", "Keras model", "NumPy function", "TensorFlow script", "Predictions", "Replay")
@@ -97,9 +97,10 @@ def on_the_page(v: Visitor, url: str, e: Experiment, rows: int) -> dict[str, flo
     return times | {"upload a table": upload(v, rows)}
 
 
-def cold_map(v: Visitor, url: str) -> float:
-    """On a new server: from when the page stops saying that TensorFlow is loading to the map's first cells."""
-    v.open(url).pill("Map").click()
+def cold_map(v: Visitor, server: Server) -> float:
+    """From when the page stops saying that a new process is loading TensorFlow to the map's first cells."""
+    v.open(server.url).view("Map")
+    server.worker().kill()  # it may have finished loading already
     v.press("Compute the map")
     v.until("p.message.status.startsWith('Loading')", "map")
     v.until("!p.message.status.startsWith('Loading')", "map")
@@ -123,7 +124,7 @@ def main() -> None:
             gauge = Gauge(server)
             million = upload(v, 1_000_000)
         with serve() as server:
-            cold["map: first cells, from a cold engine"] = cold_map(v, server.url)
+            cold["map: first cells, from a cold engine"] = cold_map(v, server)
     times["usual"] |= cold
     page = _by_size("On the page, until it shows or moves", times)
     for what, bound in {"Train": 0.3, "change to a new shape": 1, "map: first cells": 1, "upload a table": 1}.items():
